@@ -1,0 +1,1 @@
+"""Data change requests, each of which becomes an item. Not built yet."""

@@ -1,0 +1,1 @@
+"""Scheduled position extracts, whose failures become items. Not built yet."""

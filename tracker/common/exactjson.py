@@ -1,0 +1,90 @@
+"""JSON whose numbers never pass through a float, and which PostgreSQL will always accept."""
+
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import msgspec
+
+from tracker.common.errors import Invalid
+
+MAX_DEPTH = 64
+MAX_EXPONENT = 400
+MAX_NUMBER_LENGTH = 1000
+
+_encoder = msgspec.json.Encoder(decimal_format="number")
+encode = _encoder.encode
+
+
+def exact_number(text: str) -> Decimal:
+    """Read a JSON number that has a fraction or an exponent."""
+    try:
+        number = Decimal(text)
+        if len(text) <= MAX_NUMBER_LENGTH and abs(number.adjusted()) <= MAX_EXPONENT:
+            return number
+    except InvalidOperation:
+        pass
+    raise Invalid(
+        f"The number {text[:40]} is out of range: the limits are {MAX_NUMBER_LENGTH:,} digits "
+        f"and an exponent of ±{MAX_EXPONENT}.",
+        code="number_out_of_range",
+    )
+
+
+_decoder = msgspec.json.Decoder(float_hook=exact_number)
+
+
+def dumps(value: Any) -> str:
+    return encode(value).decode()
+
+
+def loads(text: str | bytes | msgspec.Raw) -> Any:
+    try:
+        return _decoder.decode(text)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise malformed(error) from None
+    except RecursionError:
+        raise too_deep() from None
+
+
+def malformed(error: Exception) -> Invalid:
+    return Invalid(f"This is not valid JSON in UTF-8 ({error}).", code="malformed_json")
+
+
+def too_deep() -> Invalid:
+    return Invalid(f"Values are nested more than {MAX_DEPTH} deep.", code="too_deep")
+
+
+def check_text(text: str, name: str, max_length: int | None = None) -> None:
+    """Refuse text that is too long, or that PostgreSQL cannot store."""
+    if max_length is not None and len(text) > max_length:
+        raise Invalid(f"{name} is longer than {max_length:,} characters.", code="too_long")
+    if "\0" in text:
+        raise Invalid(f"{name} holds a NUL character.", code="invalid_text")
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise Invalid(f"{name} holds a lone surrogate.", code="invalid_text") from None
+
+
+def check_value(value: Any, name: str, depth: int = 0) -> None:
+    """Refuse a value that is nested too deep or holds unstorable text."""
+    if isinstance(value, str):
+        check_text(value, name)
+    elif isinstance(value, dict | list):
+        if depth >= MAX_DEPTH:
+            raise too_deep()
+        for member in (*value, *value.values()) if isinstance(value, dict) else value:
+            check_value(member, name, depth + 1)
+
+
+def leaves(value: dict[str, Any] | list[Any]) -> Iterator[str]:
+    """The strings and numbers inside a value, as text."""
+    for member in value.values() if isinstance(value, dict) else value:
+        if type(member) is str:
+            yield member
+        elif isinstance(member, dict | list):
+            yield from leaves(member)
+        elif member is not None:
+            yield str(member)
