@@ -1,10 +1,29 @@
 """The `action-tracker` command."""
 
 import os
+import signal
+import sys
 
-from django.core.management import execute_from_command_line
+from tracker.common.errors import Refusal
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    execute_from_command_line()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    # An exception unwinds, and so stops a database that was started for this command.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    try:
+        # Imported late: `up` stays for good, and is a fraction of the size without Django.
+        if sys.argv[1:2] == ["up"]:
+            from config.embedded import up
+
+            up.main(sys.argv[2:])
+        else:
+            from config import commands
+
+            commands.run(sys.argv)
+    except Refusal as refusal:
+        sys.exit(refusal.detail)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

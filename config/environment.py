@@ -1,12 +1,41 @@
-"""The settings that depend on the machine and on environment variables."""
+"""The settings that depend on the machine and on environment variables. Importing them writes nothing."""
+
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 import tzlocal
+from django.utils.functional import SimpleLazyObject
+
+from config.embedded.home import Home
+from config.embedded.postgres import Cluster
+
+
+def allowed_hosts(listening_on: str, public_url: str) -> list[str]:
+    """The names by which this server may be asked for."""
+    everywhere = listening_on in ("0.0.0.0", "::")
+    if everywhere and not public_url:
+        return ["*"]
+    names = [
+        "localhost",
+        "127.0.0.1",
+        "::1",
+        "" if everywhere else listening_on,
+        urlsplit(public_url).hostname,
+    ]
+    return [f"[{name}]" if ":" in name else name for name in dict.fromkeys(names) if name]
+
 
 env = environ.Env()
+_home = Home.current()
 
-SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY")
-DATABASE = env.db_url("DATABASE_URL")
-TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_localzone_name()
+HOME = _home.path
+# Lazy, so that a command which signs nothing creates no home.
+SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY", default="") or SimpleLazyObject(_home.secret_key)
+EMBEDDED = not env.str("DATABASE_URL", default="")
+DATABASE: dict[str, Any] = Cluster(_home).django_settings if EMBEDDED else env.db_url("DATABASE_URL")
+REDIS_URL = env.str("REDIS_URL", default="")
+TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_localzone_name() or "UTC"
 PUBLIC_URL = env.str("ACTION_TRACKER_URL", default="").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+# `up` passes its --host to its children in this variable.
+ALLOWED_HOSTS = allowed_hosts(env.str("ACTION_TRACKER_HOST", default=""), PUBLIC_URL)

@@ -1,0 +1,13 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class WiringConfig(AppConfig):
+    """Brings the `up` command, the task queue's tables and the Celery app."""
+
+    name = "config"
+
+    def ready(self) -> None:
+        # Not in the package's __init__, where the supervisor would have to load Celery too.
+        import_module("config.celery")

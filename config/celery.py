@@ -1,0 +1,56 @@
+"""The Celery app. Any `CELERY_` name in Django's settings overrides what is set here."""
+
+import os
+from typing import Any
+
+from celery import Celery
+from psycopg.conninfo import make_conninfo
+
+from config import environment
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+# How long the task of a killed worker waits before another takes it.
+_REDELIVER_SECONDS = 300
+
+
+def broker(database: dict[str, Any], redis_url: str) -> dict[str, Any]:
+    if redis_url:
+        return {
+            "broker_url": redis_url,
+            "broker_transport_options": {"visibility_timeout": _REDELIVER_SECONDS},
+        }
+    names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
+    parts = {name: database[key] for key, name in names.items() if database.get(key)}
+    return {
+        "broker_url": "pgmq://",
+        "broker_transport_options": {
+            "conn_string": make_conninfo(**parts, **database.get("OPTIONS", {})),
+            "init_extension": False,
+            "visibility_timeout": _REDELIVER_SECONDS,
+            "pool_timeout": 5,
+            # A worker notices that it was told to stop only between two polls.
+            "wait_time_seconds": 1,
+            "polling_interval": 0.05,
+        },
+    }
+
+
+app = Celery("action_tracker")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.add_defaults(
+    {
+        **broker(environment.DATABASE, environment.REDIS_URL),
+        "broker_connection_retry_on_startup": True,
+        "broker_connection_max_retries": None,
+        "task_acks_late": True,
+        "task_ignore_result": True,
+        # The names of control queues are longer than PGMQ allows.
+        "worker_enable_remote_control": False,
+        "worker_hijack_root_logger": False,
+        "beat_scheduler": "django_celery_beat.schedulers:DatabaseScheduler",
+        # Beat mishandles clock changes, so business time zones are kept on our own rows.
+        "timezone": "UTC",
+    }
+)
+app.autodiscover_tasks()
