@@ -1,0 +1,72 @@
+"""The rows of a text file with commas, semicolons or tabs between its cells."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from itertools import islice
+
+import charset_normalizer
+
+from tracker.common.errors import Invalid
+from tracker.common.tables.cells import Cell, Row
+from tracker.common.tables.limits import check_extent
+
+# A tie goes to the earlier, since commas also turn up inside numbers and sentences.
+SEPARATORS = "\t;,"
+SAMPLE_CHARACTERS = 64_000
+SAMPLE_ROWS = 200
+
+
+def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
+    """The rows that are not blank."""
+    text = _decode(data)
+    if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARACTERS], candidate, expected))
+
+    rows = []
+    number = width = 0
+    # StringIO would hold four bytes for every character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    try:
+        # Unless it is strict, the reader lets one stray quote swallow the rows after it.
+        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            number += 1
+            width = max(width, len(record))
+            check_extent(number, width)
+            cells: list[Cell] = [cell.strip() for cell in record]
+            if any(cells):
+                rows.append(Row(number, cells))
+    except csv.Error as error:
+        raise Invalid(
+            f"Row {number + 1} cannot be read ({error}). A cell that opens with a quote must end with one, "
+            f"double the quotes inside it, and hold at most {csv.field_size_limit():,} characters.",
+            code="malformed_table",
+        ) from None
+    return rows
+
+
+def _decode(data: bytes) -> str:
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # `best()` can rank Windows-1252 above valid UTF-8 in a short file, which garbles every accent.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    text = "" if match is None else str(match)
+    if match is None or "\0" in text[:4]:
+        raise Invalid(
+            "The file is not a workbook, nor text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
+            "Save it as XLSX or as CSV in UTF-8.",
+            code="unreadable_file",
+        )
+    return unicodedata.normalize("NFC", text)
+
+
+def _fit(sample: str, separator: str, expected: Collection[str]) -> tuple[int, int]:
+    """The expected names that this separator brings out, then the rows that it cuts to one width."""
+    records = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
+    rows = [Row(0, list(record)) for record in islice(filter(None, records), SAMPLE_ROWS)]
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max((row.count_names(expected) for row in rows), default=0), max(widths.values(), default=0)

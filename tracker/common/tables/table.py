@@ -1,0 +1,104 @@
+"""From a file's bytes to named columns."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from tracker.common.errors import Invalid
+from tracker.common.tables import delimited, workbook
+from tracker.common.tables.cells import Row, fold, quote, text_of
+from tracker.common.tables.column import Column
+from tracker.common.tables.layout import find_layout
+from tracker.common.tables.limits import check_bytes
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    row_numbers: list[int]
+    skipped: list[str]
+    """Each title, note and hidden sheet that was left out. Show them: one of them may have been data."""
+    overlong: list[tuple[Row, str]]
+    """Rows with more cells than the header, each with the cause in words. They are in no column."""
+
+    def column(self, name: str) -> Column:
+        """The column of this name, whatever its case, spaces and underscores."""
+        found = [column for column in self.columns if column.name == name] or [
+            column for column in self.columns if fold(column.name) == fold(name)
+        ]
+        if not found:
+            known = ", ".join(quote(column.name) for column in self.columns[:30])
+            raise Invalid(
+                f"There is no column {quote(name)}. The columns are {known}.", code="missing_column"
+            )
+        if len(found) > 1:
+            raise Invalid(
+                f"Both {quote(found[0].name)} and {quote(found[1].name)} could be the column {quote(name)}. "
+                "Rename one.",
+                code="duplicate_column",
+            )
+        return found[0]
+
+
+def read_table(
+    data: bytes,
+    *,
+    expected: Collection[str] = (),
+    sheet: str | None = None,
+    decimal_mark: str | None = None,
+    date_order: str | None = None,
+    allow_overlong: bool = False,
+) -> Table:
+    """Read the one table of a CSV or XLSX file.
+
+    `expected` are names that the header may hold, which tell it from a title. A row with more cells than
+    the header refuses the file, unless the caller says with `allow_overlong` that it will report them.
+    """
+    check_bytes(len(data))
+    names = {fold(name) for name in expected}
+    if workbook.is_workbook(data):
+        rows, skipped = workbook.read_rows(data, sheet)
+    else:
+        rows, skipped = delimited.read_rows(data, names), []
+    if not rows:
+        raise Invalid("The file is empty: it has no header and no rows.", code="empty_file")
+
+    titles, header, body, notes = find_layout(rows, names)
+    skipped += [f"Row {row.number}, above the header: {row}" for row in titles]
+    skipped += [f"Row {row.number}, below the table: {row}" for row in notes]
+
+    width = len(header.cells)
+    fitting, overlong = [], []
+    for row in body:
+        if len(row.cells) <= width or not any(row.cells[width:]):
+            fitting.append(row)
+            continue
+        cause = (
+            f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
+        )
+        if not allow_overlong:
+            raise Invalid(f"Row {row.number} ({row}) does not fit. {cause}", code="malformed_table")
+        overlong.append((row, cause))
+
+    row_numbers = [row.number for row in fitting]
+    columns = []
+    for index, cells in enumerate(
+        zip_longest(header.cells, *(row.cells for row in fitting), fillvalue=""), 1
+    ):
+        if cells.count("") < len(cells):
+            name = " ".join(text_of(cells[0]).split()) or f"column {index}"
+            columns.append(Column(name, cells[1:], row_numbers, decimal_mark, date_order))
+    _refuse_duplicates(columns, header)
+    return Table(columns, row_numbers, skipped, overlong)
+
+
+def _refuse_duplicates(columns: list[Column], header: Row) -> None:
+    seen = set()
+    for column in columns:
+        if column.name.casefold() in seen:
+            raise Invalid(
+                f"The header in row {header.number} names {quote(column.name)} twice. Rename one or, if "
+                "these are two tables side by side, save each in a file of its own.",
+                code="duplicate_column",
+            )
+        seen.add(column.name.casefold())

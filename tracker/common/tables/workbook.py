@@ -1,0 +1,90 @@
+"""The rows of a workbook.
+
+Calamine lays a sheet out as one dense block and copies a shared string into every cell that uses it, so a
+tiny file can take gigabytes. It therefore runs in a child, `sheet`, with a cap on memory and time.
+"""
+
+import io
+import os
+import subprocess
+import sys
+import zipfile
+from decimal import Decimal
+
+import msgspec
+
+from tracker.common.errors import Invalid, TooLarge
+from tracker.common.tables import limits
+from tracker.common.tables.cells import Row
+from tracker.common.tables.numbers import plain
+
+_ZIP = b"PK\x03\x04"
+# Excel 97 files, and workbooks of any age that have a password.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+
+_decoder = msgspec.json.Decoder(float_hook=lambda text: plain(Decimal(text)))
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def unreadable(cause: object) -> Invalid:
+    return Invalid(
+        f"The file cannot be read as a workbook ({cause}). Save it again as XLSX, with no password.",
+        code="unreadable_file",
+    )
+
+
+def too_large() -> TooLarge:
+    return TooLarge(
+        f"The workbook needs over {limits.MAX_WORKBOOK_MEMORY // limits.MB:,} MB of memory to read. "
+        "Split it, or clear stray cells far from the table."
+    )
+
+
+def read_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
+    """The rows that are not blank, and a sentence for each sheet that was passed over."""
+    if data.startswith(_ZIP):
+        _check_unpacked_size(data)
+    rows, skipped = [], []
+    for line in io.BytesIO(_run_child(data, sheet)):
+        match _decoder.decode(line):
+            case [number, cells]:
+                rows.append(Row(number, cells))
+            case {"skipped": sentence}:
+                skipped.append(sentence)
+            case {"code": code, "detail": detail}:
+                raise TooLarge(detail) if code == TooLarge.code else Invalid(detail, code=code)
+    return rows, skipped
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise unreadable(error) from None
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise TooLarge(f"The workbook unpacks to over {limits.MAX_UNPACKED_BYTES // limits.MB} MB. Split it.")
+
+
+def _run_child(data: bytes, sheet: str | None) -> bytes:
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-m", f"{__package__}.sheet"],
+            input=msgspec.json.encode(sheet) + b"\n" + data,
+            capture_output=True,
+            timeout=limits.MAX_WORKBOOK_SECONDS,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+    except subprocess.TimeoutExpired:
+        raise TooLarge(
+            f"The workbook takes over {limits.MAX_WORKBOOK_SECONDS} s to read. Split it."
+        ) from None
+    # Rust aborts when it cannot allocate.
+    if child.returncode < 0:
+        raise too_large()
+    if child.returncode:
+        raise unreadable(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    return child.stdout
