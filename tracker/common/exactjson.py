@@ -1,5 +1,6 @@
 """JSON whose numbers never pass through a float, and which PostgreSQL will always accept."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -38,16 +39,25 @@ def dumps(value: Any) -> str:
     return encode(value).decode()
 
 
-def loads(text: str | bytes | msgspec.Raw) -> Any:
+def loads(text: str | bytes | msgspec.Raw, decoder: msgspec.json.Decoder = _decoder) -> Any:
     try:
-        return _decoder.decode(text)
+        return decoder.decode(text)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"{str(error)[:300]}.") from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise malformed(error) from None
+        raise _malformed(text, error) from None
     except RecursionError:
         raise too_deep() from None
 
 
-def malformed(error: Exception) -> Invalid:
+_ESCAPE_OR_LONE_SURROGATE = re.compile(rb"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
+
+
+def _malformed(text: str | bytes | msgspec.Raw, error: Exception) -> Invalid:
+    # The decoder reports a lone surrogate as, among other things, truncated input.
+    raw = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
+    if any(_ESCAPE_OR_LONE_SURROGATE.findall(raw)):
+        return Invalid("The text holds a lone surrogate.", code="invalid_text")
     return Invalid(f"This is not valid JSON in UTF-8 ({error}).", code="malformed_json")
 
 

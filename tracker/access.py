@@ -1,0 +1,123 @@
+"""The one rule for who sees and works an item: the grants of its audience."""
+
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from tracker import catalog as catalogs
+from tracker.catalog import Catalog
+from tracker.common.actor import Actor
+from tracker.common.errors import Forbidden, NotFound, Unauthenticated
+from tracker.models import Grant, Item, Queue, Tracker, Transition
+
+NOBODY: frozenset[int] = frozenset()
+
+
+class Access:
+    """What one actor may do. Making one fails if the actor's account or token no longer holds."""
+
+    def __init__(self, actor: Actor, catalog: Catalog | None = None) -> None:
+        self.actor = actor
+        self.catalog = catalog = catalog or catalogs.current()
+        self.unrestricted, self.groups, self.read_only = True, NOBODY, False
+        if actor.user_id is None:
+            return
+        person = catalog.people.get(actor.user_id)
+        if person is None or not person.is_active:
+            raise Unauthenticated("This account is not active.")
+        self.unrestricted, self.groups = person.is_superuser, person.groups
+        if actor.token is not None:
+            if actor.token not in catalog.tokens:
+                raise Unauthenticated("This token has been revoked.")
+            self.read_only = catalog.tokens[actor.token].read_only
+
+    def holds(self, grant: str, audience_id: int) -> bool:
+        granted = self.catalog.grants.get((audience_id, grant), NOBODY)
+        return self.unrestricted or not self.groups.isdisjoint(granted)
+
+    def sees(self, audience_id: int) -> bool:
+        return self.holds(Grant.VIEW, audience_id) or self.holds(Grant.WORK, audience_id)
+
+    def works(self, audience_id: int) -> bool:
+        return not self.read_only and self.holds(Grant.WORK, audience_id)
+
+    @cached_property
+    def audiences(self) -> frozenset[int]:
+        return frozenset(filter(self.sees, self.catalog.audiences))
+
+    @cached_property
+    def places(self) -> list[tuple[int, Queue]]:
+        """Each (audience, queue) that may hold a visible item. Only built-in trackers serve other audiences."""
+        queues_of = self.catalog.queues_of
+        shared = [queue for tracker in self.catalog.builtin.values() for queue in queues_of[tracker.pk]]
+        return [(each, queue) for each in sorted(self.audiences) for queue in queues_of.get(each, shared)]
+
+    def items(self) -> QuerySet[Item]:
+        return Item.objects.filter(audience__in=self.audiences)
+
+    def item(self, item_id: int, *, lock: bool = False) -> Item:
+        items = self.items().select_for_update(no_key=True) if lock else self.items()
+        try:
+            item = items.get(pk=item_id)
+        except Item.DoesNotExist:
+            raise NotFound(f"There is no item {item_id} that you may see.") from None
+        self.catalog = self.catalog.knowing(item)
+        return item
+
+    def tracker(self, name: str) -> Tracker:
+        """A tracker on which the actor holds some grant. Any other is as good as absent."""
+        tracker = self.catalog.trackers_by_name.get(name)
+        if tracker is None or not any(self.holds(grant, tracker.pk) for grant in Grant.values):
+            raise NotFound(f"There is no tracker {name!r} that you may use.", code="unknown_tracker")
+        return tracker
+
+    def may_create(self, tracker: Tracker) -> bool:
+        if tracker.builtin or not self.works(tracker.pk):
+            return False
+        return not tracker.require_create_role or self.holds(Grant.CREATE, tracker.pk)
+
+    def may_use(self, transition: Transition, source: Queue, target: Queue) -> bool:
+        """A move needs the transition and both queues. Each is open unless it names groups."""
+        restrictions = (
+            self.catalog.transition_groups.get(transition.pk),
+            self.catalog.queue_groups.get(source.pk),
+            self.catalog.queue_groups.get(target.pk),
+        )
+        return self.unrestricted or not any(
+            groups and self.groups.isdisjoint(groups) for groups in restrictions
+        )
+
+    def require_write(self) -> None:
+        if self.read_only:
+            raise Forbidden("This token is read-only.", code="read_only_token")
+
+    def require_work(self, item: Item) -> None:
+        self.require_write()
+        if not self.works(item.audience_id):
+            raise Forbidden("You may read this item, but not work it.")
+
+    def require_administrator(self) -> None:
+        self.require_write()
+        if not self.unrestricted:
+            raise Forbidden("Only an administrator may do this.")
+
+
+def token_actor(secret_digest: str, catalog: Catalog) -> Actor | None:
+    use = catalog.tokens.get(secret_digest)
+    if use is None or not (person := catalog.people[use.user_id]).is_active:
+        return None
+    return Actor(person.name, use.user_id, secret_digest)
+
+
+def working_groups(catalog: Catalog, audience_id: int) -> dict[str, int]:
+    """The groups that may work an audience's items, by name."""
+    return {catalog.groups[pk]: pk for pk in catalog.grants.get((audience_id, Grant.WORK), NOBODY)}
+
+
+def working_users(catalog: Catalog, audience_id: int) -> dict[str, int]:
+    """The users who may work an audience's items, by name."""
+    return {
+        person.name: pk
+        for pk, person in catalog.people.items()
+        if person.is_active and Access(Actor(person.name, pk), catalog).works(audience_id)
+    }

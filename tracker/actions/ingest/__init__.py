@@ -1,0 +1,53 @@
+"""Taking alerts in. Every source comes through `ingest`."""
+
+from collections.abc import Sequence
+
+from django.db import connection, transaction
+
+from tracker.actions.ingest.offer import Offer, Outcome, Result
+from tracker.actions.ingest.store import store
+from tracker.common.actor import Actor
+from tracker.common.errors import Forbidden, Refusal, TooLarge, Unauthenticated
+from tracker.common.sharing import SharedRun
+
+__all__ = ["MAX_ALERTS", "Outcome", "Result", "ingest", "reject_unreadable"]
+
+MAX_ALERTS = 10_000
+
+# Up to this size, a transaction's fixed cost outweighs its rows, so concurrent calls do better to share one.
+_SMALL = 20
+_store_together = SharedRun(store)
+
+
+def ingest(
+    actor: Actor, alerts: Sequence[bytes], *, dry_run: bool = False, audience_id: int | None = None
+) -> list[Result]:
+    """Store alerts, each given as JSON, and return their results in order. A bad one costs no others.
+
+    `audience_id` lets another app choose who sees the items that it raises on its built-in tracker.
+    """
+    if len(alerts) > MAX_ALERTS:
+        raise TooLarge(f"A list holds at most {MAX_ALERTS:,} alerts.", code="too_many_alerts")
+    if audience_id is not None and not actor.is_system:
+        raise Forbidden("Only the product chooses an item's audience.")
+    return _offer([Offer(actor, raw, audience_id) for raw in alerts], dry_run)
+
+
+def reject_unreadable(actor: Actor, raw: bytes, fault: Refusal) -> Result:
+    """Keep a body that could not even be cut into alerts, as one rejected alert."""
+    return _offer([Offer(actor, raw, fault=fault)], dry_run=False)[0]
+
+
+def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:
+    if dry_run:
+        with transaction.atomic():
+            store(offers)
+            transaction.set_rollback(True)
+    elif len(offers) <= _SMALL and not connection.in_atomic_block:
+        _store_together(offers)
+    else:
+        store(offers)
+    results = [offer.result for offer in offers]
+    if results and isinstance(results[0].refusal, Unauthenticated):
+        raise results[0].refusal
+    return results

@@ -1,0 +1,90 @@
+"""Which offers go on, and what becomes of the others."""
+
+from collections import defaultdict
+
+from tracker.access import Access
+from tracker.actions.builtin import SYSTEM
+from tracker.actions.ingest.offer import Offer, Outcome, Result
+from tracker.catalog import Catalog
+from tracker.common import clock, exactjson, sql
+from tracker.common.actor import Actor
+from tracker.common.errors import Conflict, Forbidden, Refusal, Unauthenticated
+from tracker.models import Grant, Tracker
+
+_INGEST = Actor.system("ingest")
+
+
+def admit(offers: list[Offer], catalog: Catalog) -> list[Offer]:
+    """Returns the offers to store. The rejected ones are answered and kept, and alerts about them are added."""
+    verdicts: dict[tuple[Actor, str | None], Tracker | Refusal | None] = {}
+    admitted, rejected = [], []
+    for offer in offers:
+        question = offer.actor, None if offer.fault else offer.alert.tracker
+        if question not in verdicts:
+            verdicts[question] = _verdict(*question, catalog)
+        verdict = verdicts[question] or offer.fault
+        if isinstance(verdict, Tracker):
+            offer.tracker = verdict
+            admitted.append(offer)
+            continue
+        offer.result = Result(Outcome.REJECTED, refusal=verdict)
+        # Whoever has no valid credentials can store nothing, not even a rejection.
+        if verdict and not isinstance(verdict, Unauthenticated):
+            rejected.append((offer, verdict))
+    if rejected:
+        admitted += _keep(rejected, catalog.builtin[SYSTEM])
+    return admitted
+
+
+def _verdict(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refusal | None:
+    try:
+        access = Access(actor, catalog)
+        access.require_write()
+        if name is None:
+            return None
+        tracker = access.tracker(name)
+    except Refusal as refusal:
+        return refusal.with_traceback(None)
+    if tracker.builtin and not actor.is_system:
+        return Forbidden(f"{name} is built in: only the product raises alerts on it.")
+    if not access.holds(Grant.RAISE, tracker.pk):
+        return Forbidden(f"You may not post alerts to {name}.")
+    if not tracker.active:
+        return Conflict(f"{name} is inactive, and takes no new alerts.", code="tracker_inactive")
+    return tracker
+
+
+def _keep(rejected: list[tuple[Offer, Refusal]], system: Tracker) -> list[Offer]:
+    """Store the rejected bytes. Returns one alert for administrators for each sender and cause."""
+    now = clock.now()
+    ids = sql.next_ids("tracker_rejectedalert", len(rejected))
+    rows = []
+    causes: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+    for pk, (offer, refusal) in zip(ids, rejected, strict=True):
+        # A cause can quote the very text that cannot be stored.
+        detail = refusal.detail.replace("\0", "\\0")
+        tracker = "" if offer.fault else offer.alert.tracker
+        rows.append((pk, now, offer.actor.name, tracker, refusal.code, detail, offer.raw))
+        causes[offer.actor.name, refusal.code].append((pk, detail))
+    sql.copy("tracker_rejectedalert (id, received_at, sender, tracker, code, detail, raw)", rows)
+
+    notices = []
+    for (sender, code), kept in causes.items():
+        last_id, detail = kept[-1]
+        alert = {
+            "tracker": system.name,
+            "sym": sender,
+            "alertkey": f"rejected:{code}",
+            "severity": "high",
+            "summary": f"Alerts from {sender} are being rejected: {detail}",
+            "payload": {
+                "code": code,
+                "detail": detail,
+                "rejected_together": len(kept),
+                "rejected_alert": last_id,
+            },
+        }
+        notice = Offer(_INGEST, exactjson.encode(alert))
+        notice.tracker = system
+        notices.append(notice)
+    return notices

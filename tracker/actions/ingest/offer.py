@@ -1,0 +1,42 @@
+from typing import NamedTuple
+
+from tracker.actions.ingest.alert import ParsedAlert
+from tracker.common.actor import Actor
+from tracker.common.errors import Refusal
+from tracker.models import Tracker
+
+
+class Outcome:
+    CREATED = "created"
+    REISSUED = "reissued"
+    REOPENED = "reopened"
+    RESENT = "resent"
+    REJECTED = "rejected"
+
+
+class Result(NamedTuple):
+    outcome: str
+    item: int | None = None
+    refusal: Refusal | None = None
+
+
+class Offer:
+    """One alert on its way in. Each step of ingest fills in a little more."""
+
+    __slots__ = ("actor", "alert", "alert_id", "audience_id", "fault", "key", "raw", "result", "tracker")
+
+    alert: ParsedAlert
+    tracker: Tracker
+    alert_id: int
+    key: str | None
+    result: Result
+
+    def __init__(
+        self, actor: Actor, raw: bytes, audience_id: int | None = None, fault: Refusal | None = None
+    ):
+        self.actor, self.raw, self.audience_id, self.fault = actor, raw, audience_id, fault
+        if fault is None:
+            try:
+                self.alert = ParsedAlert(raw)
+            except Refusal as refusal:
+                self.fault = refusal.with_traceback(None)

@@ -1,0 +1,54 @@
+"""Recognising resends by the senders' own ids."""
+
+from hashlib import sha256
+
+from tracker.actions.ingest.offer import Offer, Outcome, Result
+from tracker.common import sql
+
+
+def claim(offers: list[Offer]) -> tuple[list[Offer], dict[str, list[Offer]]]:
+    """Returns the offers that are new, and the resends by their receipt."""
+    receipts = {
+        offer: sha256(f"{offer.tracker.pk}\0{offer.alert.sender_id}".encode()).hexdigest()[:32]
+        for offer in offers
+        if offer.alert.sender_id is not None
+    }
+    if not receipts:
+        return offers, {}
+    firsts = {receipt: offer for offer, receipt in reversed(receipts.items())}
+    # A claim waits for a rival that has not committed. In sorted order, two batches cannot wait for each other.
+    ordered = sorted(firsts)
+    claimed = sql.run(
+        """
+        INSERT INTO tracker_receipt (digest, alert_id) SELECT * FROM unnest(%s::uuid[], %s::bigint[])
+        ON CONFLICT DO NOTHING RETURNING alert_id
+        """,
+        sql.array(ordered),
+        sql.array(firsts[receipt].alert_id for receipt in ordered),
+        prepare=True,
+    )
+    won = {alert_id for (alert_id,) in claimed}
+    new: list[Offer] = []
+    resends: dict[str, list[Offer]] = {}
+    for offer in offers:
+        if offer in receipts and offer.alert_id not in won:
+            resends.setdefault(receipts[offer], []).append(offer)
+        else:
+            new.append(offer)
+    return new, resends
+
+
+def answer_resends(resends: dict[str, list[Offer]]) -> None:
+    """Call this once the new alerts are written, since a resend may follow its original in the same batch."""
+    if not resends:
+        return
+    rows = sql.run(
+        """
+        SELECT encode(uuid_send(digest), 'hex'), (SELECT item_id FROM tracker_alert WHERE id = alert_id)
+        FROM tracker_receipt WHERE digest = ANY(%s::uuid[])
+        """,
+        sql.array(resends),
+    )
+    for receipt, item_id in rows:
+        for offer in resends[receipt]:
+            offer.result = Result(Outcome.RESENT, item_id)

@@ -1,0 +1,136 @@
+"""One transaction of a few set-based steps, the same for one alert or ten thousand."""
+
+from django.db import IntegrityError, transaction
+
+from tracker import catalog as catalogs
+from tracker.access import Access
+from tracker.actions import keys
+from tracker.actions.ingest import receipts
+from tracker.actions.ingest.admission import admit
+from tracker.actions.ingest.offer import Offer, Outcome, Result
+from tracker.actions.ingest.rows import ItemRow, NewItem, insert_items, lock_holders, update_items
+from tracker.actions.journal import Journal
+from tracker.actions.moves import move
+from tracker.actions.work import Work
+from tracker.catalog import Catalog
+from tracker.common import sql
+from tracker.common.errors import Refusal, Unavailable
+from tracker.models import Item, Kind, Severity
+from tracker.queries.paths import reopen_target
+
+_ATTEMPTS = 5
+
+
+def store(offers: list[Offer]) -> None:
+    """Give every offer its result."""
+    # A key with no item has no row to lock, so two transactions may both set out to create it. The unique
+    # constraint stops the second. That one starts again with other ingests held back, so it loses only once.
+    for attempt in range(_ATTEMPTS):
+        try:
+            with transaction.atomic():
+                catalog = catalogs.hold()
+                sql.lock(sql.Lock.NEW_KEYS, shared=attempt == 0)
+                return _store(admit(offers, catalog), catalog)
+        except IntegrityError as error:
+            if "item_reissue_key" not in str(error):
+                raise
+    raise Unavailable("These alerts' items keep changing. Nothing was stored: send them again.")
+
+
+def _store(offers: list[Offer], catalog: Catalog) -> None:
+    if not offers:
+        return
+    for offer, alert_id in zip(offers, sql.next_ids("tracker_alert", len(offers)), strict=True):
+        tracker, content = offer.tracker, offer.alert.content
+        offer.alert_id = alert_id
+        offer.key = keys.reissue_key(tracker.id, content.sym, content.alertkey) if tracker.reissues else None
+    offers, resends = receipts.claim(offers)
+
+    keyed = {offer.key: offer for offer in reversed(offers) if offer.key}
+    holders = lock_holders(keyed)
+    reopened = set()
+    if closed := [key for key, row in holders.items() if not row.is_open]:
+        reopened = {keyed[key] for key in closed if _bring_back(holders[key].id, keyed[key], catalog)}
+        holders = lock_holders(keyed)
+    _append(offers, holders, reopened, catalog)
+    receipts.answer_resends(resends)
+
+
+def _bring_back(item_id: int, offer: Offer, catalog: Catalog) -> bool:
+    """Reopen a closed item that kept its key. Where that is not allowed, it gives the key up."""
+    item = Item.objects.get(pk=item_id)
+    if target := reopen_target(item, catalog):
+        try:
+            work = Work(Access(offer.actor, catalog), item)
+            move(work, target)
+        except Refusal:
+            pass
+        else:
+            work.save()
+            return True
+    keys.release(item)
+    return False
+
+
+def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offer], catalog: Catalog) -> None:
+    """Apply the alerts in order to the locked and the new items, in memory, and then write everything."""
+    if not offers:
+        return
+    existing = list(holders.values())
+    new_ids = iter(sql.next_ids("tracker_item", len({o.key or o for o in offers if o.key not in holders})))
+    journal = Journal()
+    created, alerts = [], []
+    for offer in offers:
+        tracker, alert = offer.tracker, offer.alert
+        item = holders.get(offer.key) if offer.key else None
+        if item is None:
+            outcome, queue = Outcome.CREATED, catalog.initial[tracker.id]
+            item = NewItem(
+                next(new_ids), offer.audience_id or tracker.id, queue, alert.content, key=offer.key
+            )
+            created.append(item)
+            if offer.key:
+                holders[offer.key] = item
+            data = {
+                "alert_digest": alert.digest,
+                "queue": queue.name,
+                "severity": alert.content.severity_name,
+            }
+            journal.append(item, Kind.CREATED, offer.actor, data)
+            seq = item.revision
+        else:
+            outcome = Outcome.REOPENED if offer in reopened else Outcome.REISSUED
+            seq = _reissue(item, offer, journal)
+        offer.result = Result(outcome, item.id)
+        alerts.append(
+            (
+                offer.alert_id,
+                tracker.id,
+                item.id,
+                seq,
+                journal.stamp,
+                outcome,
+                offer.actor.name,
+                alert.body.decode(),
+            )
+        )
+    insert_items(created, journal)
+    update_items(existing, journal)
+    sql.copy("tracker_alert (id, tracker_id, item_id, seq, received_at, outcome, sender, body)", alerts)
+    journal.write()
+
+
+def _reissue(item: ItemRow, offer: Offer, journal: Journal) -> int:
+    """Returns the seq of the alert's history entry."""
+    content = offer.alert.content
+    item.issue_count += 1
+    if offer.tracker.use_reissue_data:
+        item.content = content
+    data = {"alert_digest": offer.alert.digest, "issue_count": item.issue_count}
+    journal.append(item, Kind.REISSUED, offer.actor, data)
+    seq = item.revision
+    if content.severity > item.severity:
+        rise = {"from": Severity(item.severity).label, "to": content.severity_name}
+        item.severity, item.version = content.severity, item.version + 1
+        journal.append(item, Kind.SEVERITY_RAISED, offer.actor, rise)
+    return seq

@@ -1,0 +1,142 @@
+"""Workflows, people and grants, held in memory.
+
+Asking for the catalog costs one tiny query, for the epoch. Triggers change the epoch in the same transaction as
+any catalog row, so no process acts on a revoked token or grant, even for a moment.
+
+The objects here are shared between threads: read them, and never change or save them.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import Group, User
+from django.db.models import Prefetch
+
+from tracker.common import sql
+from tracker.models import (
+    Audience,
+    AudienceGrant,
+    Item,
+    Queue,
+    QueueGrant,
+    Token,
+    Tracker,
+    Transition,
+    TransitionGrant,
+)
+
+
+class Person(NamedTuple):
+    name: str
+    is_active: bool
+    is_superuser: bool
+    password_hash: str
+    groups: frozenset[int]
+
+
+class TokenUse(NamedTuple):
+    user_id: int
+    read_only: bool
+
+
+def _sets(pairs: Iterable[tuple[Any, int]]) -> dict[Any, frozenset[int]]:
+    grouped = defaultdict(set)
+    for key, member in pairs:
+        grouped[key].add(member)
+    return {key: frozenset(members) for key, members in grouped.items()}
+
+
+class Catalog:
+    def __init__(self, epoch: str | None) -> None:
+        self.epoch = epoch
+        self._load_workflows()
+        self._load_people()
+        self._load_grants()
+
+    def _load_workflows(self) -> None:
+        queues = Prefetch("queues", Queue.objects.prefetch_related("resolutions"))
+        self.trackers = {tracker.pk: tracker for tracker in Tracker.objects.prefetch_related(queues)}
+        self.trackers_by_name = {tracker.name: tracker for tracker in self.trackers.values()}
+        self.builtin = {tracker.builtin: tracker for tracker in self.trackers.values() if tracker.builtin}
+        self.queues_of = {pk: list(tracker.queues.all()) for pk, tracker in self.trackers.items()}
+        self.queues = {queue.pk: queue for queues in self.queues_of.values() for queue in queues}
+        self.initial = {q.tracker_id: q for q in self.queues.values() if q.state == Queue.State.INITIAL}
+        self.resolutions_of = {pk: list(queue.resolutions.all()) for pk, queue in self.queues.items()}
+        self.resolutions = {each.pk: each for listed in self.resolutions_of.values() for each in listed}
+        self.transitions_of: dict[int, list[Transition]] = {pk: [] for pk in self.trackers}
+        for transition in Transition.objects.filter(tracker__in=self.trackers):
+            self.transitions_of[transition.tracker_id].append(transition)
+
+    def _load_people(self) -> None:
+        memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))
+        users = User.objects.values_list("pk", "username", "is_active", "is_superuser", "password")
+        self.people = {row[0]: Person(*row[1:], memberships.get(row[0], frozenset())) for row in users}
+        self.groups = dict(Group.objects.values_list("pk", "name"))
+        tokens = Token.objects.values_list("digest", "user_id", "read_only")
+        self.tokens = {digest: TokenUse(user_id, read_only) for digest, user_id, read_only in tokens}
+
+    def _load_grants(self) -> None:
+        self.audiences = frozenset(Audience.objects.values_list("pk", flat=True))
+        self.grants: dict[tuple[int, str], frozenset[int]] = _sets(
+            ((audience, codename), group)
+            for model in AudienceGrant.__subclasses__()
+            for audience, codename, group in model.objects.values_list(
+                "content_object", "permission__codename", "group"
+            )
+        )
+        self.queue_groups = _sets(QueueGrant.objects.values_list("content_object", "group"))
+        self.transition_groups = _sets(TransitionGrant.objects.values_list("content_object", "group"))
+
+    def knowing(self, item: Item) -> "Catalog":
+        """This catalog, or a newer one if the item, read a moment later, names something made in between."""
+        named: list[tuple[int | None, dict[int, Any]]] = [
+            (item.queue_id, self.queues),
+            (item.resolution_id, self.resolutions),
+            (item.assignee_user_id, self.people),
+            (item.assignee_group_id, self.groups),
+        ]
+        return self if all(pk is None or pk in known for pk, known in named) else current()
+
+    def queue_with_role(self, builtin: str, role: str) -> Queue:
+        return next(queue for queue in self.queues_of[self.builtin[builtin].pk] if queue.role == role)
+
+
+_latest: Catalog | None = None
+_loading = threading.Lock()
+
+
+def _epoch() -> str | None:
+    rows = sql.run("SELECT value FROM tracker_epoch", prepare=True)
+    return rows[0][0] if rows else None
+
+
+def current() -> Catalog:
+    global _latest
+    epoch = _epoch()
+    if (known := _latest) is not None and known.epoch == epoch:
+        return known
+    with _loading:
+        # A load takes several queries, and counts only if nothing changed while they ran.
+        loaded = _latest
+        while loaded is None or loaded.epoch != (epoch := _epoch()):
+            loaded = Catalog(epoch)
+        _latest = loaded
+        return loaded
+
+
+def unsafe_last_seen() -> Catalog:
+    """The catalog without a query. It may be out of date, so whatever it allows must be checked again."""
+    return _latest or current()
+
+
+def hold() -> Catalog:
+    """The catalog, with workflows kept as they are until this transaction ends."""
+    sql.lock(sql.Lock.WORKFLOWS, shared=True)
+    return current()
+
+
+def lock_for_change() -> None:
+    """Wait for actions under way, and hold back new ones until this transaction ends."""
+    sql.lock(sql.Lock.WORKFLOWS)

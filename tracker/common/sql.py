@@ -1,0 +1,67 @@
+"""Set-based SQL on Django's own connection and transaction, for what the ORM does too slowly."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any
+
+import psycopg
+from django.db import connection
+
+
+class Lock(IntEnum):
+    """Advisory locks, in the order in which they are taken."""
+
+    WORKFLOWS = 0x41540001
+    NEW_KEYS = 0x41540002
+    FEED = 0x41540003
+
+
+def _cursor() -> psycopg.Cursor:
+    # Django's cursors bind on the client, and so can never be prepared.
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    return psycopg.Cursor(connection.connection)
+
+
+def run(statement: str, *params: Any, prepare: bool = False) -> list[Any]:
+    """Run one statement and return its rows.
+
+    Prepare only what has one good plan whatever the size of its tables: a plan made while a table was
+    small outlives that.
+    """
+    with connection.wrap_database_errors, _cursor() as cursor:
+        cursor.execute(statement.encode(), params, prepare=prepare)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def copy(target: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Append rows to `target`, which is written `table (column, ...)`."""
+    with (
+        connection.wrap_database_errors,
+        _cursor() as cursor,
+        cursor.copy(f"COPY {target} FROM STDIN".encode()) as stream,
+    ):
+        for row in rows:
+            stream.write_row(row)
+
+
+def array(values: Iterable[int | str]) -> str:
+    """An array literal of integers or hexadecimal digests, which psycopg would adapt far more slowly."""
+    return "{" + ",".join(map(str, values)) + "}"
+
+
+def next_ids(table: str, count: int) -> list[int]:
+    if not count:
+        return []
+    rows = run(
+        "SELECT nextval(%s::regclass) FROM generate_series(1, %s::int)",
+        f"{table}_id_seq",
+        count,
+        prepare=True,
+    )
+    return [row[0] for row in rows]
+
+
+def lock(name: Lock, *, shared: bool = False) -> None:
+    """Hold an advisory lock until the transaction ends."""
+    run(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}({name.value})", prepare=True)

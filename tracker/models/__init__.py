@@ -1,0 +1,34 @@
+from tracker.models.alerts import Alert, Receipt, RejectedAlert
+from tracker.models.epoch import Epoch
+from tracker.models.feed import Change, QueueCount
+from tracker.models.grants import AudienceGrant, QueueGrant, TrackerGrant, TransitionGrant
+from tracker.models.history import Comment, Entry, Kind
+from tracker.models.items import Item, ItemWords, Severity
+from tracker.models.tokens import Token
+from tracker.models.workflow import Audience, Grant, Queue, Resolution, Tracker, Transition
+
+__all__ = [
+    "Alert",
+    "Audience",
+    "AudienceGrant",
+    "Change",
+    "Comment",
+    "Entry",
+    "Epoch",
+    "Grant",
+    "Item",
+    "ItemWords",
+    "Kind",
+    "Queue",
+    "QueueCount",
+    "QueueGrant",
+    "Receipt",
+    "RejectedAlert",
+    "Resolution",
+    "Severity",
+    "Token",
+    "Tracker",
+    "TrackerGrant",
+    "Transition",
+    "TransitionGrant",
+]

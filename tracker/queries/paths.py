@@ -1,0 +1,64 @@
+"""Where an item can go from its queue, and whether this actor may take it there."""
+
+from typing import NamedTuple
+
+from tracker.access import Access
+from tracker.catalog import Catalog
+from tracker.common.errors import Forbidden
+from tracker.models import Item, Queue, Resolution, Transition
+
+
+class Path(NamedTuple):
+    transition: Transition
+    target: Queue
+    resolutions: list[Resolution]
+    refusal: Forbidden | None
+
+
+def reopen_target(item: Item, catalog: Catalog) -> Queue | None:
+    """Where a closed item reopens, if its queue allows that."""
+    queue = catalog.queues[item.queue_id]
+    if queue.reopen == Queue.Reopen.NEVER:
+        return None
+    by_mode: dict[str, int | None] = {
+        Queue.Reopen.PREVIOUS: item.closed_from_id,
+        Queue.Reopen.NAMED: queue.reopen_queue_id,
+    }
+    target = catalog.queues.get(by_mode.get(queue.reopen) or 0)
+    # The queue that an item was closed from may have been made final since.
+    return target if target and not target.is_final else catalog.initial[item.tracker_id]
+
+
+def paths_from(item: Item, access: Access) -> list[Path]:
+    catalog = access.catalog
+    source = catalog.queues[item.queue_id]
+    paths = []
+    for transition in catalog.transitions_of[item.tracker_id]:
+        target = None
+        if transition.is_reopen and source.is_final:
+            target = reopen_target(item, catalog)
+        elif transition.from_queue_id == source.pk and transition.to_queue_id:
+            target = catalog.queues[transition.to_queue_id]
+        if target:
+            refusal = _refusal(item, access, transition, source, target)
+            paths.append(Path(transition, target, catalog.resolutions_of[target.pk], refusal))
+    return paths
+
+
+def _refusal(
+    item: Item, access: Access, transition: Transition, source: Queue, target: Queue
+) -> Forbidden | None:
+    if not access.works(item.audience_id) or not access.may_use(transition, source, target):
+        return Forbidden(f"You are not in a group that may make the transition {transition.name}.")
+    if transition.four_eyes and not access.actor.is_system:
+        parts = {
+            "created": item.created_by_id,
+            "last moved": item.moved_by_id,
+            "last edited": item.edited_by_id,
+        }
+        for part, user_id in parts.items():
+            if user_id == access.actor.user_id:
+                return Forbidden(
+                    f"{transition.name} needs a second person: you {part} this item.", code="four_eyes"
+                )
+    return None

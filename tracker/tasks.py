@@ -1,0 +1,17 @@
+"""What Celery beat runs. Each is safe to repeat, to skip, and to run twice at once."""
+
+from celery import shared_task
+
+from tracker.actions import overdue, upkeep
+from tracker.common.actor import Actor
+
+
+@shared_task(ignore_result=True)
+def mark_overdue() -> None:
+    overdue.mark_overdue(Actor.system("ttl"))
+
+
+@shared_task(ignore_result=True)
+def tidy() -> None:
+    upkeep.number_changes()
+    upkeep.fold_counts()
