@@ -20,17 +20,12 @@ def broker(database: dict[str, Any], redis_url: str) -> dict[str, Any]:
             "broker_url": redis_url,
             "broker_transport_options": {"visibility_timeout": _REDELIVER_SECONDS},
         }
-    names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
-    parts = {name: database[key] for key, name in names.items() if database.get(key)}
+    parts = {name: database[key] for key, name in environment.CONNECTION_PARTS.items() if database.get(key)}
     return {
-        "broker_url": "pgmq://",
+        "broker_transport": "config.broker:Transport",
         "broker_transport_options": {
             "conn_string": make_conninfo(**parts, **database.get("OPTIONS", {})),
-            "init_extension": False,
             "visibility_timeout": _REDELIVER_SECONDS,
-            "pool_timeout": 5,
-            # A worker notices that it was told to stop only between two polls.
-            "wait_time_seconds": 1,
             "polling_interval": 0.05,
         },
     }

@@ -6,9 +6,15 @@ from urllib.parse import urlsplit
 import environ
 import tzlocal
 from django.utils.functional import SimpleLazyObject
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 
 from config.embedded.home import Home
 from config.embedded.postgres import Cluster
+from tracker.common.errors import Invalid
+
+# Django's name for each part of a connection, and PostgreSQL's.
+CONNECTION_PARTS = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
 
 
 def allowed_hosts(listening_on: str, public_url: str) -> list[str]:
@@ -26,6 +32,17 @@ def allowed_hosts(listening_on: str, public_url: str) -> list[str]:
     return [f"[{name}]" if ":" in name else name for name in dict.fromkeys(names) if name]
 
 
+def database_at(url: str) -> dict[str, Any]:
+    """Read by PostgreSQL's own client library, so whatever psql accepts means the same here."""
+    try:
+        options = conninfo_to_dict(url)
+    except ProgrammingError:
+        # The library's message would quote the URL, password and all.
+        raise Invalid("DATABASE_URL should look like postgres://USER:PASSWORD@HOST:5432/NAME.") from None
+    parts = {setting: options.pop(name, "") for setting, name in CONNECTION_PARTS.items()}
+    return {"ENGINE": "django.db.backends.postgresql", **parts, "OPTIONS": options}
+
+
 env = environ.Env()
 _home = Home.current()
 
@@ -33,7 +50,9 @@ HOME = _home.path
 # Lazy, so that a command which signs nothing creates no home.
 SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY", default="") or SimpleLazyObject(_home.secret_key)
 EMBEDDED = not env.str("DATABASE_URL", default="")
-DATABASE: dict[str, Any] = Cluster(_home).django_settings if EMBEDDED else env.db_url("DATABASE_URL")
+DATABASE: dict[str, Any] = (
+    Cluster(_home).django_settings if EMBEDDED else database_at(env.str("DATABASE_URL"))
+)
 REDIS_URL = env.str("REDIS_URL", default="")
 TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_localzone_name() or "UTC"
 PUBLIC_URL = env.str("ACTION_TRACKER_URL", default="").rstrip("/")

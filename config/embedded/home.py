@@ -60,6 +60,6 @@ class Home:
 
 
 def _default(name: str) -> Path:
-    if os.geteuid() == 0:
+    if os.geteuid() == 0 and not os.environ.get("XDG_DATA_HOME"):
         return Path("/var/lib", name).resolve()
     return platformdirs.user_data_path(name).resolve()

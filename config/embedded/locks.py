@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,15 @@ def try_exclusive(descriptor: int) -> bool:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
+    return True
+
+
+def wait_exclusive(descriptor: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not try_exclusive(descriptor):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
     return True
 
 

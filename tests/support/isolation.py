@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-OUTSIDE_INFLUENCES = ("ACTION_TRACKER_", "CELERY_", "DATABASE_URL", "DJANGO_", "EMAIL_URL", "PG", "REDIS_URL")
+from tests.support.server import OUTSIDE_INFLUENCES
 
 
 @pytest.hookimpl(tryfirst=True)

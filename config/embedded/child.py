@@ -1,0 +1,90 @@
+"""What each of the supervisor's children runs. Each imports only what its role needs."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from tracker.common.errors import Refusal
+
+HOLDS_REAL_DATA = 3
+
+
+def prepare() -> None:
+    import django
+
+    django.setup()
+    from config.embedded import preparation
+
+    preparation.prepare_desk()
+
+
+def prepare_demo(url: str, home: str) -> None:
+    import django
+
+    django.setup()
+    from config.embedded import preparation
+
+    if not preparation.prepare_demo(url, Path(home)):
+        sys.exit(HOLDS_REAL_DATA)
+
+
+def web(descriptor: str) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        "config.asgi:application",
+        loop="uvloop",
+        http="httptools",
+        lifespan="off",
+        ws_max_size=64 * 1024,
+        ws_per_message_deflate=False,
+        access_log=False,
+        log_config=None,
+        server_header=False,
+        # Longer than proxies keep an idle connection, so that they never write to one that is closing.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    # Not uvicorn's `fd` option, which takes any socket for a Unix one, and so leaves TCP_NODELAY off.
+    uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
+
+
+def worker() -> None:
+    # Tasks mostly wait for the database or the network, and threads need no memory of their own.
+    _celery("worker", "--pool=threads", "--concurrency=4", "--without-mingle", "--without-gossip")
+
+
+def beat() -> None:
+    _celery("beat")
+
+
+def _celery(*arguments: str) -> None:
+    from celery.exceptions import SecurityWarning
+
+    from config.celery import app
+
+    # Running as root is the operator's choice, and messages are JSON, never pickles.
+    warnings.simplefilter("ignore", SecurityWarning)
+    # Django's checks would load every page and API view into a process that serves none.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.start(["--quiet", *arguments])
+
+
+def _die_with_the_supervisor() -> None:
+    # Nothing is written to this pipe, so the read returns only when the supervisor is gone.
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_the_supervisor, daemon=True).start()
+    roles: list[Callable[..., None]] = [prepare, prepare_demo, web, worker, beat]
+    try:
+        {role.__name__: role for role in roles}[sys.argv[1]](*sys.argv[2:])
+    except Refusal as refusal:
+        sys.exit(refusal.detail)
