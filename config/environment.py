@@ -50,9 +50,7 @@ HOME = _home.path
 # Lazy, so that a command which signs nothing creates no home.
 SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY", default="") or SimpleLazyObject(_home.secret_key)
 EMBEDDED = not env.str("DATABASE_URL", default="")
-DATABASE: dict[str, Any] = (
-    Cluster(_home).django_settings if EMBEDDED else database_at(env.str("DATABASE_URL"))
-)
+DATABASE: dict[str, Any] = Cluster(_home).django_settings if EMBEDDED else database_at(env.str("DATABASE_URL"))
 REDIS_URL = env.str("REDIS_URL", default="")
 TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_localzone_name() or "UTC"
 PUBLIC_URL = env.str("ACTION_TRACKER_URL", default="").rstrip("/")

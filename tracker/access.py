@@ -83,9 +83,7 @@ class Access:
             self.catalog.queue_groups.get(source.pk),
             self.catalog.queue_groups.get(target.pk),
         )
-        return self.unrestricted or not any(
-            groups and self.groups.isdisjoint(groups) for groups in restrictions
-        )
+        return self.unrestricted or not any(groups and self.groups.isdisjoint(groups) for groups in restrictions)
 
     def require_write(self) -> None:
         if self.read_only:

@@ -79,9 +79,10 @@ class Catalog:
 
     def _load_grants(self) -> None:
         self.audiences = frozenset(Audience.objects.values_list("pk", flat=True))
+        models: list[Any] = AudienceGrant.__subclasses__()
         self.grants: dict[tuple[int, str], frozenset[int]] = _sets(
             ((audience, codename), group)
-            for model in AudienceGrant.__subclasses__()
+            for model in models
             for audience, codename, group in model.objects.values_list(
                 "content_object", "permission__codename", "group"
             )

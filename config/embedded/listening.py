@@ -30,9 +30,7 @@ def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
         address = first.getsockname()
         first.close()
         yield [
-            stack.enter_context(
-                socket.create_server(address, family=first.family, backlog=_BACKLOG, reuse_port=True)
-            )
+            stack.enter_context(socket.create_server(address, family=first.family, backlog=_BACKLOG, reuse_port=True))
             for _ in range(count)
         ]
 

@@ -74,9 +74,7 @@ def _serve(home: Home, environment: dict[str, str], host: str, port: int, *, dem
 
         status = supervisor.run("prepare_demo", url, str(home.path)) if demo else supervisor.run("prepare")
         if status == HOLDS_REAL_DATA:
-            raise HoldsRealData(
-                f"{home.path if cluster else 'The database at DATABASE_URL'} holds real data."
-            )
+            raise HoldsRealData(f"{home.path if cluster else 'The database at DATABASE_URL'} holds real data.")
         if status:
             raise Unavailable("Action Tracker did not start.")
         web = [supervisor.start("web", str(each.fileno()), descriptors=[each.fileno()]) for each in listeners]

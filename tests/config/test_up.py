@@ -171,7 +171,7 @@ def test_after_kill_9_of_the_supervisor_alone_it_starts_again_and_ctrl_c_then_st
 
 
 def test_the_demo_keeps_away_from_real_data(desk):
-    desk.run("apply", CHECKOUT / "examples/late-trade.yaml")
+    desk.run("apply", CHECKOUT / "docs/examples/late-trade.yaml")
     users = query(desk, "SELECT username FROM auth_user ORDER BY id")
     host = quote(str(Cluster(Home(desk.home)).socket_folder), safe="")
 

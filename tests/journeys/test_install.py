@@ -26,7 +26,7 @@ def test_an_ordinary_user_installs_the_wheel_starts_it_signs_in_and_reads_an_ale
     # A package of the same name in the working directory must not be taken for ours.
     (own / "config").mkdir(parents=True)
     (own / "config/__init__.py").write_text("raise RuntimeError")
-    shutil.copy(CHECKOUT / "examples/late-trade.yaml", own)
+    shutil.copy(CHECKOUT / "docs/examples/late-trade.yaml", own)
     os.chown(own, user.get("user", -1), -1)
     env |= {"HOME": str(own), "ACTION_TRACKER_HOME": "", "XDG_DATA_HOME": "", "PYTHONPATH": ""}
 
@@ -41,9 +41,7 @@ def test_an_ordinary_user_installs_the_wheel_starts_it_signs_in_and_reads_an_ale
         stylesheet = re.search(r'href="(/static/[^"]+\.css[^"]*)"', page.text)[1]
         assert browser.get(stylesheet).status_code == 200
         form = {"username": "admin", "password": server.admin_password}
-        desk = browser.post(
-            "/accounts/login/", data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
-        )
+        desk = browser.post("/accounts/login/", data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         assert (desk.status_code, bool(desk.history)) == (200, True)
 
         server.run("apply", "late-trade.yaml")

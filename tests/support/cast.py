@@ -75,6 +75,4 @@ class Cast:
     def close(self, item_id):
         if self.item(item_id).queue.name == "Open":
             make_transition(self.analyst, item_id, "Investigate")
-        return make_transition(
-            self.analyst, item_id, "Close", comment="Nothing wrong.", resolution="Resolved"
-        )
+        return make_transition(self.analyst, item_id, "Close", comment="Nothing wrong.", resolution="Resolved")

@@ -1,7 +1,7 @@
 """A real `action-tracker up` on a free port, in a temporary home. Needs neither Django nor pytest.
 
 with Server() as server:
-    server.run("apply", "examples/late-trade.yaml")
+    server.run("apply", "docs/examples/late-trade.yaml")
     httpx.get(f"{server.url}/api/v1/items/", headers=server.bearer("admin"))
 """
 

@@ -97,9 +97,7 @@ def test_identical_rows_are_separate_alerts(import_alerts):
 
 
 def test_a_mapped_column_displaces_the_one_named_like_the_field(import_alerts):
-    import_alerts(
-        "actionTracker,sym,Ticker,v\nLateTrade,x,007,1.10\n", "--map=sym=ticker", "--text=V", tracker=None
-    )
+    import_alerts("actionTracker,sym,Ticker,v\nLateTrade,x,007,1.10\n", "--map=sym=ticker", "--text=V", tracker=None)
     assert [(alert["sym"], alert["payload"]) for alert in stored()] == [("007", {"sym": "x", "v": "1.10"})]
 
 
@@ -145,9 +143,7 @@ def test_a_refused_file_stores_nothing(import_alerts, text, tracker, cause):
 
 def test_options_settle_what_the_cells_do_not(import_alerts):
     import_alerts("sym,time,qty\nA,01/02/2026,1.500\n", "--dates=month-first", "--decimal=comma")
-    assert [(alert["time"], alert["payload"]) for alert in stored()] == [
-        ("2026-01-02T00:00:00+01:00", {"qty": 1500})
-    ]
+    assert [(alert["time"], alert["payload"]) for alert in stored()] == [("2026-01-02T00:00:00+01:00", {"qty": 1500})]
 
 
 def test_json_keeps_ids_and_exact_numbers_and_gathers_other_keys(import_alerts):

@@ -74,9 +74,7 @@ def test_notes_and_totals_are_skipped_and_reported(note):
     assert all("below the table" in sentence for sentence in table.skipped)
 
 
-@pytest.mark.parametrize(
-    "last", ["SHEL,,", "BRK B,,", "\nSHEL,London,", "SHEL,London", "TOTAL,Paris,3", ",,9"]
-)
+@pytest.mark.parametrize("last", ["SHEL,,", "BRK B,,", "\nSHEL,London,", "SHEL,London", "TOTAL,Paris,3", ",,9"])
 def test_a_sparse_last_row_is_data(last):
     table = read_table(f"{TABLE}{last}\n".encode())
     assert (len(table.row_numbers), table.skipped) == (3, [])

@@ -48,9 +48,7 @@ def test_any_cell_settles_the_order_of_dates_for_all(witness, first):
 
 
 def test_an_ambiguous_column_is_refused_until_it_is_told():
-    with pytest.raises(
-        Invalid, match=r'column "x", "1,500" in row 3 is ambiguous: it could be 1500 or 1\.5,'
-    ):
+    with pytest.raises(Invalid, match=r'column "x", "1,500" in row 3 is ambiguous: it could be 1500 or 1\.5,'):
         column("7", "1,500").values()
     with pytest.raises(Invalid, match="could be 2026-02-01 or 2026-01-02"):
         column("01/02/2026", "2026-01-31").values()
@@ -124,6 +122,4 @@ def test_public_files_agree_with_a_plain_reading(file, name):
     rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
     table = read_table(path.read_bytes())
     assert table.column(name).numbers() == [Decimal(row[name]) if row[name] else None for row in rows]
-    assert {column.name: len(column.values()) for column in table.columns} == dict.fromkeys(
-        rows[0], len(rows)
-    )
+    assert {column.name: len(column.values()) for column in table.columns} == dict.fromkeys(rows[0], len(rows))

@@ -66,9 +66,7 @@ def test_a_workbook_that_unpacks_too_large_is_refused(monkeypatch):
         read_table(data)
 
 
-@pytest.mark.parametrize(
-    "data", [workbook(Cut={"A1": ["sym"]})[:900], b"\xd0\xcf\x11\xe0" + bytes(600)], ids=len
-)
+@pytest.mark.parametrize("data", [workbook(Cut={"A1": ["sym"]})[:900], b"\xd0\xcf\x11\xe0" + bytes(600)], ids=len)
 def test_a_damaged_workbook_is_refused(data):
     with pytest.raises(Invalid, match="cannot be read as a workbook"):
         read_table(data)

@@ -17,9 +17,7 @@ from tracker.models import Token
 
 
 def generate_password() -> str:
-    return "-".join(
-        "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(5)) for _ in range(4)
-    )
+    return "-".join("".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(5)) for _ in range(4))
 
 
 @transaction.atomic
@@ -31,9 +29,7 @@ def ensure_administrator(actor: Actor) -> str | None:
         return None
     if User.objects.filter(username="admin").exists():
         # Promoting that account would hand everything to whoever holds its tokens.
-        raise Conflict(
-            "There is no administrator, and the name admin is taken. Run createsuperuser to make one."
-        )
+        raise Conflict("There is no administrator, and the name admin is taken. Run createsuperuser to make one.")
     password = generate_password()
     User.objects.create_superuser("admin", password=password)
     return password

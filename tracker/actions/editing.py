@@ -22,11 +22,7 @@ def edit_payload(actor: Actor, item_id: int, changes: dict[str, Any], *, version
         after = {
             name: value
             for name, value in changes.items()
-            if (
-                name in shown
-                if value is None
-                else exactjson.encode(value) != exactjson.encode(shown.get(name))
-            )
+            if (name in shown if value is None else exactjson.encode(value) != exactjson.encode(shown.get(name)))
         }
         if after:
             edits = exactjson.encode(item.edited_fields | after)

@@ -28,9 +28,7 @@ def _mark_batch(actor: Actor, queue_id: int) -> int:
         return 0
     # An item that is locked now is being worked or swept, and the next sweep looks at it again.
     items = list(
-        Item.objects.filter(
-            queue=queue, closed_at=None, overdue=False, entered_at__lte=clock.now() - queue.ttl
-        )
+        Item.objects.filter(queue=queue, closed_at=None, overdue=False, entered_at__lte=clock.now() - queue.ttl)
         .select_for_update(no_key=True, skip_locked=True)
         .only("revision", "version", "head")
         .order_by("entered_at")[:BATCH]
@@ -39,9 +37,7 @@ def _mark_batch(actor: Actor, queue_id: int) -> int:
         return 0
     journal = Journal()
     for item in items:
-        journal.append(
-            item, Kind.OVERDUE, actor, {"queue": queue.name, "ttl": int(queue.ttl.total_seconds())}
-        )
+        journal.append(item, Kind.OVERDUE, actor, {"queue": queue.name, "ttl": int(queue.ttl.total_seconds())})
     sql.run(
         """
         UPDATE tracker_item SET overdue = true, revision = revision + 1, head = decode(marked.head, 'hex')

@@ -59,9 +59,7 @@ def _path_named(work: Work, name: str) -> Path:
         news = history.news_since(item, item.version - 1)
         raise Conflict(f"{name} does not lead out of {queue.name}. {news}".strip(), code="wrong_queue")
     names = ", ".join(path.transition.name for path in paths) or "none"
-    raise Invalid(
-        f"There is no transition {name!r}. From {queue.name} there are: {names}.", code="unknown_transition"
-    )
+    raise Invalid(f"There is no transition {name!r}. From {queue.name} there are: {names}.", code="unknown_transition")
 
 
 def _resolution_named(path: Path, name: str | None) -> Resolution | None:

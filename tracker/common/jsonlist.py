@@ -52,6 +52,4 @@ def _by_brackets(body: bytes, most: int) -> list[bytes]:
             depth -= 1
             if depth == 0:
                 break
-    raise Invalid(
-        "This is not a complete JSON list: its brackets or quotes do not pair up.", code="malformed_json"
-    )
+    raise Invalid("This is not a complete JSON list: its brackets or quotes do not pair up.", code="malformed_json")

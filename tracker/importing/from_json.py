@@ -67,9 +67,7 @@ def _split(data: bytes, suffix: str) -> dict[str, bytes]:
         return {"Alert 1": whole}
     if max(whole.count(b"\n"), whole.count(b"\r")) >= MAX_ROWS:
         raise TooLarge(f"The file has more than {MAX_ROWS:,} lines. Split it.")
-    return {
-        f"Line {number}": line.strip() for number, line in enumerate(data.splitlines(), 1) if line.strip()
-    }
+    return {f"Line {number}": line.strip() for number, line in enumerate(data.splitlines(), 1) if line.strip()}
 
 
 def _elements(data: bytes) -> list[bytes]:

@@ -47,9 +47,7 @@ def _field_columns(table: Table, options: Options) -> dict[str, str]:
     mapped = {field: table.column(name).name for field, name in options.mapping.items()}
     # A column called id usually counts from 1, and tomorrow's file will do so again.
     candidates = [
-        column.name
-        for column in table.columns
-        if field_named(column.name) != "id" or column.name in mapped.values()
+        column.name for column in table.columns if field_named(column.name) != "id" or column.name in mapped.values()
     ]
     names = assign_fields(candidates, mapped)
     if "sym" not in names:

@@ -26,9 +26,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
             ],
         ),
@@ -44,9 +42,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("opened_at", models.DateTimeField()),
                 ("entered_at", models.DateTimeField(help_text="When it came into its queue.")),
@@ -55,9 +51,7 @@ class Migration(migrations.Migration):
                 ("issue_count", models.BigIntegerField(db_default=1)),
                 (
                     "revision",
-                    models.BigIntegerField(
-                        help_text="Grows with every change: the seq of its last history entry."
-                    ),
+                    models.BigIntegerField(help_text="Grows with every change: the seq of its last history entry."),
                 ),
                 ("version", models.IntegerField(help_text="Grows when what a decision rests on changes.")),
                 (
@@ -162,17 +156,13 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("received_at", models.DateTimeField(db_index=True)),
                 ("sender", models.TextField()),
                 (
                     "tracker",
-                    models.TextField(
-                        blank=True, help_text="The name that the alert gave, where it could be read."
-                    ),
+                    models.TextField(blank=True, help_text="The name that the alert gave, where it could be read."),
                 ),
                 ("code", models.TextField()),
                 ("detail", models.TextField()),
@@ -197,9 +187,7 @@ class Migration(migrations.Migration):
                 ("description", models.TextField(blank=True)),
                 (
                     "created_at",
-                    models.DateTimeField(
-                        default=tracker.common.clock.now, editable=False, verbose_name="created on"
-                    ),
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
                 ),
                 ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
                 (
@@ -238,9 +226,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "use_reissue_data",
-                    models.BooleanField(
-                        default=False, help_text="A reissue replaces the item's summary and payload."
-                    ),
+                    models.BooleanField(default=False, help_text="A reissue replaces the item's summary and payload."),
                 ),
                 (
                     "persist_reissues",
@@ -302,9 +288,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("position", models.BigIntegerField(blank=True, null=True)),
                 (
@@ -318,9 +302,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(
-                        condition=models.Q(("position", None)), fields=["id"], name="change_unnumbered"
-                    )
+                    models.Index(condition=models.Q(("position", None)), fields=["id"], name="change_unnumbered")
                 ],
                 "constraints": [
                     models.UniqueConstraint(
@@ -336,9 +318,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("seq", models.BigIntegerField(help_text="The history entry that it made.")),
                 ("received_at", models.DateTimeField()),
@@ -372,18 +352,14 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("display_name", models.CharField(blank=True, max_length=200)),
                 ("description", models.TextField(blank=True)),
                 (
                     "created_at",
-                    models.DateTimeField(
-                        default=tracker.common.clock.now, editable=False, verbose_name="created on"
-                    ),
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
                 ),
                 ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
                 (
@@ -538,9 +514,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("delta", models.BigIntegerField()),
                 (
@@ -591,18 +565,14 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("display_name", models.CharField(blank=True, max_length=200)),
                 ("description", models.TextField(blank=True)),
                 (
                     "created_at",
-                    models.DateTimeField(
-                        default=tracker.common.clock.now, editable=False, verbose_name="created on"
-                    ),
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
                 ),
                 ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
                 (
@@ -643,9 +613,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
@@ -669,18 +637,14 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("display_name", models.CharField(blank=True, max_length=200)),
                 ("description", models.TextField(blank=True)),
                 (
                     "created_at",
-                    models.DateTimeField(
-                        default=tracker.common.clock.now, editable=False, verbose_name="created on"
-                    ),
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
                 ),
                 ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
                 (
@@ -746,9 +710,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "content_object",
@@ -773,9 +735,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("group", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="auth.group")),
                 (
@@ -881,9 +841,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("seq", models.BigIntegerField(help_text="The history entry that it belongs to.")),
                 ("text", models.TextField()),
@@ -907,9 +865,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "content_object",

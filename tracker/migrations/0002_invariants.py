@@ -73,8 +73,7 @@ class Migration(migrations.Migration):
         migrations.RunSQL([REFUSE], "DROP FUNCTION tracker_refuse CASCADE"),
         *(
             migrations.RunSQL(
-                f"CREATE TRIGGER permanent BEFORE {events} ON {table} "
-                "FOR EACH ROW EXECUTE FUNCTION tracker_refuse()",
+                f"CREATE TRIGGER permanent BEFORE {events} ON {table} FOR EACH ROW EXECUTE FUNCTION tracker_refuse()",
                 migrations.RunSQL.noop,
             )
             for table, events in PERMANENT.items()

@@ -48,9 +48,7 @@ class Item(models.Model):
     overdue = models.BooleanField(db_default=False)
 
     reissue_key = models.UUIDField(null=True, blank=True, help_text="Set on the item that takes reissues.")
-    standby_key = models.UUIDField(
-        null=True, blank=True, help_text="Set on an open item whose key a newer item holds."
-    )
+    standby_key = models.UUIDField(null=True, blank=True, help_text="Set on an open item whose key a newer item holds.")
     head = models.BinaryField(help_text="The digest of its last history entry.")
 
     sym = models.TextField(blank=True)
@@ -67,26 +65,16 @@ class Item(models.Model):
         indexes = [
             models.Index(name="item_place", fields=["audience", "queue", "id"]),
             models.Index(name="item_sym", fields=["sym", "id"]),
-            models.Index(
-                Left("alertkey", INDEXED_KEY_LENGTH), name="item_alertkey", condition=~Q(alertkey="")
-            ),
+            models.Index(Left("alertkey", INDEXED_KEY_LENGTH), name="item_alertkey", condition=~Q(alertkey="")),
             models.Index(name="item_user", fields=["assignee_user", "id"], condition=~Q(assignee_user=None)),
-            models.Index(
-                name="item_group", fields=["assignee_group", "id"], condition=~Q(assignee_group=None)
-            ),
-            models.Index(
-                name="item_stay", fields=["queue", "entered_at"], condition=Q(closed_at=None, overdue=False)
-            ),
+            models.Index(name="item_group", fields=["assignee_group", "id"], condition=~Q(assignee_group=None)),
+            models.Index(name="item_stay", fields=["queue", "entered_at"], condition=Q(closed_at=None, overdue=False)),
             models.Index(name="item_overdue", fields=["id"], condition=Q(overdue=True)),
             models.Index(name="item_standby", fields=["standby_key"], condition=~Q(standby_key=None)),
         ]
         constraints = [
-            models.UniqueConstraint(
-                name="item_reissue_key", fields=["reissue_key"], condition=~Q(reissue_key=None)
-            ),
-            models.CheckConstraint(
-                name="item_one_assignee", condition=Q(assignee_user=None) | Q(assignee_group=None)
-            ),
+            models.UniqueConstraint(name="item_reissue_key", fields=["reissue_key"], condition=~Q(reissue_key=None)),
+            models.CheckConstraint(name="item_one_assignee", condition=Q(assignee_user=None) | Q(assignee_group=None)),
             models.CheckConstraint(
                 name="item_resolved_when_closed", condition=Q(resolution=None) | Q(closed_at__isnull=False)
             ),
@@ -114,9 +102,7 @@ class Item(models.Model):
 class ItemWords(models.Model):
     """What search finds an item by. Kept apart, so that moving an item does not index its text again."""
 
-    item = models.OneToOneField(
-        Item, models.PROTECT, primary_key=True, db_constraint=False, related_name="searchable"
-    )
+    item = models.OneToOneField(Item, models.PROTECT, primary_key=True, db_constraint=False, related_name="searchable")
     words = SearchVectorField()
 
     class Meta:

@@ -94,12 +94,10 @@ class Tracker(Audience, Described, Owned):
 
     class Meta:
         ordering = ["name"]
-        permissions = Grant.choices
+        permissions = tuple(Grant.choices)
         constraints = [
             *Owned.Meta.constraints,
-            models.UniqueConstraint(
-                name="tracker_builtin_once", fields=["builtin"], condition=~Q(builtin="")
-            ),
+            models.UniqueConstraint(name="tracker_builtin_once", fields=["builtin"], condition=~Q(builtin="")),
         ]
 
     def __str__(self) -> str:
@@ -127,9 +125,7 @@ class Queue(Described, Owned):
     tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="queues")
     state = models.CharField(max_length=10, choices=State, default=State.NONE)
     position = models.PositiveIntegerField(default=0, help_text="Lower comes first.")
-    status = models.CharField(
-        max_length=100, blank=True, help_text="Shown on items instead of the queue's name."
-    )
+    status = models.CharField(max_length=100, blank=True, help_text="Shown on items instead of the queue's name.")
     color = models.CharField(
         "colour",
         max_length=7,
@@ -155,9 +151,7 @@ class Queue(Described, Owned):
             *Owned.Meta.constraints,
             models.UniqueConstraint(name="queue_name_once", fields=["tracker", "name"]),
             models.UniqueConstraint(name="queue_of_tracker", fields=["tracker", "id"]),
-            models.UniqueConstraint(
-                name="queue_role_once", fields=["tracker", "role"], condition=~Q(role="")
-            ),
+            models.UniqueConstraint(name="queue_role_once", fields=["tracker", "role"], condition=~Q(role="")),
             models.UniqueConstraint(
                 name="queue_one_initial",
                 fields=["tracker"],

@@ -8,9 +8,7 @@ def has_unnumbered() -> bool:
 
 
 def last_position() -> int:
-    return int(
-        sql.run("SELECT coalesce(max(position), 0) FROM tracker_change WHERE position IS NOT NULL")[0][0]
-    )
+    return int(sql.run("SELECT coalesce(max(position), 0) FROM tracker_change WHERE position IS NOT NULL")[0][0])
 
 
 def unsafe_changed_after(position: int, most: int) -> tuple[set[int], int]:

@@ -66,9 +66,7 @@ class ItemFilter:
                 raise Invalid(f"The filter {name} takes text.", code="invalid_filter")
             exactjson.check_text(value, f"The filter {name}", MAX_VALUE_LENGTH)
             if value and name in CHOICES and value not in CHOICES[name]:
-                raise Invalid(
-                    f"The filter {name} is one of {', '.join(CHOICES[name])}.", code="invalid_filter"
-                )
+                raise Invalid(f"The filter {name} is one of {', '.join(CHOICES[name])}.", code="invalid_filter")
             values[name] = value.strip() if name == "q" else value
         return cls(**values)
 
@@ -100,9 +98,7 @@ class ItemFilter:
             groups = [pk for pk, name in access.catalog.groups.items() if name == self.assignee]
             items = items.filter(Q(assignee_user__in=users) | Q(assignee_group__in=groups))
         if self.assigned == "me":
-            items = items.filter(
-                Q(assignee_user__in=[access.actor.user_id]) | Q(assignee_group__in=access.groups)
-            )
+            items = items.filter(Q(assignee_user__in=[access.actor.user_id]) | Q(assignee_group__in=access.groups))
         if self.assigned == "nobody":
             items = items.filter(assignee_user=None, assignee_group=None)
         if self.severity:

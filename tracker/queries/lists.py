@@ -37,11 +37,7 @@ def page_ids(
         rows = sql.run(_OLDEST if oldest_first else _NEWEST, audiences, queues, beyond, limit, limit)
         return [pk for (pk,) in rows]
     items = wanted.matching(access)
-    items = (
-        items.filter(pk__gt=beyond).order_by("pk")
-        if oldest_first
-        else items.filter(pk__lt=beyond).order_by("-pk")
-    )
+    items = items.filter(pk__gt=beyond).order_by("pk") if oldest_first else items.filter(pk__lt=beyond).order_by("-pk")
     return list(items.values_list("pk", flat=True)[:limit])
 
 
@@ -59,9 +55,7 @@ class Counts:
     """How many items each place holds. Read once, it serves any number of viewers."""
 
     def __init__(self) -> None:
-        rows = sql.run(
-            "SELECT audience_id, queue_id, sum(delta)::bigint FROM tracker_queuecount GROUP BY 1, 2"
-        )
+        rows = sql.run("SELECT audience_id, queue_id, sum(delta)::bigint FROM tracker_queuecount GROUP BY 1, 2")
         self._by_place = {(audience_id, queue_id): count for audience_id, queue_id, count in rows}
 
     def by_queue(self, access: Access, wanted: ItemFilter | None = None) -> Counter[int]:
@@ -72,11 +66,11 @@ class Counts:
 
 
 class Total(NamedTuple):
-    count: int
+    number: int
     is_exact: bool
 
     def __str__(self) -> str:
-        return f"{self.count:,}{'' if self.is_exact else '+'}"
+        return f"{self.number:,}{'' if self.is_exact else '+'}"
 
 
 def total(access: Access, wanted: ItemFilter, counts: Counts, at_least: int = 0) -> Total:

@@ -45,9 +45,7 @@ def paths_from(item: Item, access: Access) -> list[Path]:
     return paths
 
 
-def _refusal(
-    item: Item, access: Access, transition: Transition, source: Queue, target: Queue
-) -> Forbidden | None:
+def _refusal(item: Item, access: Access, transition: Transition, source: Queue, target: Queue) -> Forbidden | None:
     if not access.works(item.audience_id) or not access.may_use(transition, source, target):
         return Forbidden(f"You are not in a group that may make the transition {transition.name}.")
     if transition.four_eyes and not access.actor.is_system:
@@ -58,7 +56,5 @@ def _refusal(
         }
         for part, user_id in parts.items():
             if user_id == access.actor.user_id:
-                return Forbidden(
-                    f"{transition.name} needs a second person: you {part} this item.", code="four_eyes"
-                )
+                return Forbidden(f"{transition.name} needs a second person: you {part} this item.", code="four_eyes")
     return None

@@ -31,9 +31,7 @@ class Offer:
     key: str | None
     result: Result
 
-    def __init__(
-        self, actor: Actor, raw: bytes, audience_id: int | None = None, fault: Refusal | None = None
-    ):
+    def __init__(self, actor: Actor, raw: bytes, audience_id: int | None = None, fault: Refusal | None = None):
         self.actor, self.raw, self.audience_id, self.fault = actor, raw, audience_id, fault
         if fault is None:
             try:

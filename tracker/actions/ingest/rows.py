@@ -117,9 +117,7 @@ def update_items(items: Iterable[ItemRow], journal: Journal) -> None:
         sql.array(item.head.hex() for item in items),
         sql.array(item.severity for item in items),
         sql.array(item.issue_count for item in items),
-        exactjson.dumps(
-            {pk: (content.summary, content.payload.decode()) for pk, content in replaced.items()}
-        ),
+        exactjson.dumps({pk: (content.summary, content.payload.decode()) for pk, content in replaced.items()}),
         ids,
     )
     add_words({pk: content.text for pk, content in replaced.items()})

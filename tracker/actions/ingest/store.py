@@ -85,9 +85,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
         item = holders.get(offer.key) if offer.key else None
         if item is None:
             outcome, queue = Outcome.CREATED, catalog.initial[tracker.id]
-            item = NewItem(
-                next(new_ids), offer.audience_id or tracker.id, queue, alert.content, key=offer.key
-            )
+            item = NewItem(next(new_ids), offer.audience_id or tracker.id, queue, alert.content, key=offer.key)
             created.append(item)
             if offer.key:
                 holders[offer.key] = item

@@ -24,14 +24,10 @@ class _Kind(Generic[T]):
     readings: Callable[[Cell], tuple[T | None, T | None]]
 
 
-_NUMBER = _Kind(
-    "number", numbers.DECIMAL_MARKS, "whether the decimal mark is a point or a comma", numbers.readings
-)
+_NUMBER = _Kind("number", numbers.DECIMAL_MARKS, "whether the decimal mark is a point or a comma", numbers.readings)
 _DATE = _Kind("date", dates.DATE_ORDERS, "whether the day or the month comes first", dates.readings)
 _TRUTH: dict[Cell, bool] = {
-    spelling: truth
-    for truth in (True, False)
-    for spelling in (str(truth), str(truth).lower(), str(truth).upper())
+    spelling: truth for truth in (True, False) for spelling in (str(truth), str(truth).lower(), str(truth).upper())
 }
 
 
@@ -130,9 +126,7 @@ class Column:
             side = kind.ways.index(way)
         elif doubtful:
             cell, pair = next(iter(doubtful.items()))
-            either = " or ".join(
-                str(value.date() if isinstance(value, datetime) else value) for value in pair
-            )
+            either = " or ".join(str(value.date() if isinstance(value, datetime) else value) for value in pair)
             raise Invalid(
                 f"In column {quote(self.name)}, {self._locate(cell)} is ambiguous: it could be {either}, "
                 f"and no other cell settles it. Say {kind.question}.",

@@ -55,9 +55,7 @@ def _find_header(rows: list[Row], expected: Collection[str]) -> int:
         # One expected name in a narrow row may be a title's label, as in "Tracker, LateTrade".
         if matches[index] == max(matches) and (matches[index] > 1 or width * 2 > widest):
             below = rows[min(index + 1, len(rows) - 1)]
-            outranked = len(below.filled) > width and (
-                below.number > row.number + 1 or _could_be_header(below)
-            )
+            outranked = len(below.filled) > width and (below.number > row.number + 1 or _could_be_header(below))
             labelled = text_of(row.filled[0]).endswith(":")
             if matches[index] or not (outranked or labelled):
                 return index
@@ -85,9 +83,7 @@ def _is_note(rows: list[Row], index: int, start: int) -> bool:
     def is_unlike_data(row: Row) -> bool:
         # An unquoted sentence falls into as many cells as it has commas.
         misshapen = len(row.cells) not in (len(header.cells), len(model.cells))
-        return misshapen or (
-            len(row.filled) * 2 <= len(header.filled) and len(row.filled) < len(model.filled)
-        )
+        return misshapen or (len(row.filled) * 2 <= len(header.filled) and len(row.filled) < len(model.filled))
 
     if not is_unlike_data(row):
         return False

@@ -48,12 +48,8 @@ def _messages(data: bytes, name: str | None) -> Iterator[object]:
         tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         if name is None:
             names = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
-            yield from (
-                {"skipped": f"Hidden sheet {quote(tab.name)}"} for tab in tabs if tab.name not in names
-            )
-        elif not (
-            names := [tab.name for tab in tabs if tab.name.casefold().strip() == name.casefold().strip()]
-        ):
+            yield from ({"skipped": f"Hidden sheet {quote(tab.name)}"} for tab in tabs if tab.name not in names)
+        elif not (names := [tab.name for tab in tabs if tab.name.casefold().strip() == name.casefold().strip()]):
             known = ", ".join(quote(tab.name) for tab in tabs)
             raise Invalid(f"There is no sheet {quote(name)}. The sheets are {known}.", code="unknown_sheet")
         sheet = _only_sheet_with_data(book, names)

@@ -28,9 +28,7 @@ class Table:
         ]
         if not found:
             known = ", ".join(quote(column.name) for column in self.columns[:30])
-            raise Invalid(
-                f"There is no column {quote(name)}. The columns are {known}.", code="missing_column"
-            )
+            raise Invalid(f"There is no column {quote(name)}. The columns are {known}.", code="missing_column")
         if len(found) > 1:
             raise Invalid(
                 f"Both {quote(found[0].name)} and {quote(found[1].name)} could be the column {quote(name)}. "
@@ -73,18 +71,14 @@ def read_table(
         if len(row.cells) <= width or not any(row.cells[width:]):
             fitting.append(row)
             continue
-        cause = (
-            f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
-        )
+        cause = f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
         if not allow_overlong:
             raise Invalid(f"Row {row.number} ({row}) does not fit. {cause}", code="malformed_table")
         overlong.append((row, cause))
 
     row_numbers = [row.number for row in fitting]
     columns = []
-    for index, cells in enumerate(
-        zip_longest(header.cells, *(row.cells for row in fitting), fillvalue=""), 1
-    ):
+    for index, cells in enumerate(zip_longest(header.cells, *(row.cells for row in fitting), fillvalue=""), 1):
         if cells.count("") < len(cells):
             name = " ".join(text_of(cells[0]).split()) or f"column {index}"
             columns.append(Column(name, cells[1:], row_numbers, decimal_mark, date_order))

@@ -79,9 +79,7 @@ def _run_child(data: bytes, sheet: str | None) -> bytes:
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         )
     except subprocess.TimeoutExpired:
-        raise TooLarge(
-            f"The workbook takes over {limits.MAX_WORKBOOK_SECONDS} s to read. Split it."
-        ) from None
+        raise TooLarge(f"The workbook takes over {limits.MAX_WORKBOOK_SECONDS} s to read. Split it.") from None
     # Rust aborts when it cannot allocate.
     if child.returncode < 0:
         raise too_large()

@@ -50,12 +50,8 @@ class Command(BaseCommand):
             help=f"take a field ({', '.join(FIELDS)}) from a column of another name; repeatable",
         )
         parser.add_argument("--sheet", metavar="NAME", help="the sheet to read, where several have data")
-        parser.add_argument(
-            "--decimal", choices=DECIMAL_MARKS, help="the decimal mark, where no cell settles it"
-        )
-        parser.add_argument(
-            "--dates", choices=DATE_ORDERS, help="the order of dates, where no cell settles it"
-        )
+        parser.add_argument("--decimal", choices=DECIMAL_MARKS, help="the decimal mark, where no cell settles it")
+        parser.add_argument("--dates", choices=DATE_ORDERS, help="the order of dates, where no cell settles it")
         parser.add_argument(
             "--text",
             action="append",
