@@ -94,7 +94,7 @@ class Tracker(Audience, Described, Owned):
 
     class Meta:
         ordering = ["name"]
-        permissions = tuple(Grant.choices)
+        permissions = [(grant.value, grant.label) for grant in Grant]
         constraints = [
             *Owned.Meta.constraints,
             models.UniqueConstraint(name="tracker_builtin_once", fields=["builtin"], condition=~Q(builtin="")),
