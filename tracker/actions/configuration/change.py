@@ -1,0 +1,176 @@
+"""One change to the configuration: any number of writes, kept or refused together."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.models import Group, User
+from django.db import IntegrityError, connection, transaction
+from django.db.models import CharField, Model, QuerySet, TextField
+from guardian.shortcuts import assign_perm, remove_perm
+
+from tracker import catalog
+from tracker.access import Access
+from tracker.actions import keys
+from tracker.actions.configuration.deletion_checks import check_deletion
+from tracker.actions.configuration.faults import Misconfigured, title
+from tracker.actions.configuration.row_checks import check_edit, check_values
+from tracker.actions.configuration.workflow_checks import check_workflow
+from tracker.common import clock
+from tracker.common.actor import Actor
+from tracker.common.errors import Conflict
+from tracker.models import Queue, QueueCount, Resolution, Tracker, Transition
+from tracker.models.workflow import Described
+
+# Signing in and setting a password write these, and take no lock to do so.
+_NOT_CONFIGURATION = {"password", "last_login"}
+
+
+@contextmanager
+def changing(actor: Actor, *, rehearsal: bool = False) -> Iterator["Change"]:
+    """The block's writes are checked as a whole when it ends. A rehearsal is checked and then undone."""
+    try:
+        with transaction.atomic():
+            catalog.lock_for_change()
+            Access(actor).require_administrator()
+            change = Change(actor)
+            yield change
+            change._finish()
+            transaction.set_rollback(rehearsal)
+    except IntegrityError as error:
+        # The caller's rows may have been read before the lock was taken.
+        raise Conflict("Something that this change refers to has just been changed. Try again.") from error
+
+
+def granted_groups(row: Tracker | Queue | Transition, codename: str) -> list[Group]:
+    return [grant.group for grant in row.grants.filter(permission__codename=codename).select_related("group")]
+
+
+class Change:
+    """Made by `changing`. It writes only what differs from what is stored."""
+
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self._at = clock.now()
+        self._stamped: set[Model] = set()
+        self._tracker_ids: set[int] = set()
+        self._to_rekey: set[int] = set()
+        self._administrators = list(_active_superusers())
+
+    def save(self, *rows: Model) -> None:
+        """Create or update rows. To move the initial state, pass both queues in one call."""
+        # The database allows one initial queue at any moment, so the old one gives way first.
+        for row in sorted(rows, key=lambda row: isinstance(row, Queue) and row.state == Queue.State.INITIAL):
+            _tidy(row)
+            if row._state.adding:
+                self._create(row)
+            else:
+                self._update(row)
+
+    def delete(self, *rows: Model) -> None:
+        for row in rows:
+            # A fresh copy, because deleting takes the primary key from the instance.
+            if stored := _stored(row):
+                check_deletion(stored)
+                self._note(stored)
+                if isinstance(stored, Resolution):
+                    self._stamp(stored.queue)
+                elif isinstance(stored, Queue | Transition):
+                    self._stamp(stored.tracker)
+                if isinstance(stored, Queue):
+                    QueueCount.objects.filter(queue=stored).delete()
+                stored.delete()
+
+    def grant(self, row: Tracker | Queue | Transition, codename: str, groups: Iterable[Group]) -> None:
+        """Give a permission on `row` to exactly these groups."""
+        wanted, held = set(groups), set(granted_groups(row, codename))
+        for group in wanted - held:
+            assign_perm(codename, group, row)
+        for group in held - wanted:
+            remove_perm(codename, group, row)
+        if wanted != held:
+            self._stamp(row)
+
+    def set_groups(self, user: User, groups: Iterable[Group]) -> None:
+        user.groups.set(groups)
+
+    def set_members(self, group: Group, users: Iterable[User]) -> None:
+        group.user_set.set(users)
+
+    def _create(self, row: Model) -> None:
+        if isinstance(row, User):
+            row.set_unusable_password()
+        if isinstance(row, Described):
+            row.created_at = row.modified_at = self._at
+            row.created_by = row.modified_by = self.actor.name
+        check_values(row)
+        row.save()
+        self._stamped.add(row)
+        self._note(row)
+
+    def _update(self, row: Model) -> None:
+        stored = _stored(row)
+        if stored is None:
+            raise Conflict(f"The {row._meta.verbose_name} {str(row)!r} has just been deleted.")
+        if not (changed := _changed_fields(row, stored)):
+            return
+        check_edit(row, stored, changed)
+        check_values(row)
+        # Cleaning normalises some values, such as an address's domain, perhaps to what is stored.
+        if changed := _changed_fields(row, stored):
+            row.save(update_fields=changed)
+            self._stamp(row)
+            self._note(row)
+        if isinstance(row, Tracker) and {"reissues", "persist_reissues"} & {*changed}:
+            self._to_rekey.add(row.pk)
+
+    def _stamp(self, row: Model) -> None:
+        if isinstance(row, Described) and row not in self._stamped:
+            row.modified_at, row.modified_by = self._at, self.actor.name
+            type(row)._base_manager.filter(pk=row.pk).update(modified_at=self._at, modified_by=self.actor.name)
+            self._stamped.add(row)
+
+    def _note(self, row: Model) -> None:
+        part = row.queue if isinstance(row, Resolution) else row
+        if isinstance(part, Tracker | Queue | Transition):
+            self._tracker_ids.add(part.pk if isinstance(part, Tracker) else part.tracker_id)
+
+    def _finish(self) -> None:
+        if self._administrators and not _active_superusers().exists():
+            raise Misconfigured(
+                f"{title(self._administrators[0])} is the last active superuser. Make another one first.",
+                *self._administrators,
+                field="is_active",
+            )
+        for tracker in Tracker.objects.filter(pk__in=self._tracker_ids):
+            check_workflow(tracker)
+            if tracker.pk in self._to_rekey:
+                keys.rekey(tracker)
+        # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.
+        connection.check_constraints()
+
+
+def _active_superusers() -> QuerySet[User]:
+    return User.objects.filter(is_superuser=True, is_active=True)
+
+
+def _stored(row: Model) -> Model | None:
+    return type(row)._base_manager.filter(pk=row.pk).first()
+
+
+def _tidy(row: Model) -> None:
+    """Spell text one way, so that a form and a file that say the same store the same."""
+    for field in row._meta.concrete_fields:
+        if isinstance(field, CharField | TextField):
+            text = getattr(row, field.name).replace("\r\n", "\n").strip()
+            setattr(row, field.name, unicodedata.normalize("NFC", text))
+
+
+def _changed_fields(row: Model, stored: Model) -> list[str]:
+    return [
+        field.name
+        for field in row._meta.concrete_fields
+        if field.editable
+        and field.name not in _NOT_CONFIGURATION
+        and field.value_from_object(row) != field.value_from_object(stored)
+    ]

@@ -1,0 +1,59 @@
+"""What changed between two readings of the stored configuration, in the file's own words."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from tracker.configfile.exporting import written
+from tracker.configfile.shapes import Entry, counterparts
+
+
+def difference(before: Entry, after: Entry) -> list[str]:
+    """A line for each entry that was added (+), changed (~) or removed (-), with its keys beneath."""
+    return list(_compare(before, after, ()))
+
+
+def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[str]:
+    own: list[str] = []
+    nested: list[str] = []
+    for key, value in new.values.items():
+        was = old.values[key] if old else new.shape.keys[key].default
+        if isinstance(value, list):
+            nested += _compare_lists(was, value, path)
+            own += _reordering(key, was, value)
+        elif key != next(iter(new.shape.identity), None) and written(was) != written(value):
+            own.append(f"{key}: {_show(was)} -> {_show(value)}" if old else f"{key}: {_show(value)}")
+    if own or not old:
+        yield f"{'~' if old else '+'} {' / '.join(path) or 'settings'}"
+        yield from (f"    {line}" for line in own)
+    yield from nested
+
+
+def _compare_lists(old: list[Entry], new: list[Entry], path: tuple[str, ...]) -> Iterator[str]:
+    remaining = {entry.identity: entry for entry in old}
+    same = counterparts([entry.identity for entry in new], list(remaining))
+    for entry in new:
+        previous = remaining.pop(same[entry.identity]) if entry.identity in same else None
+        yield from _compare(previous, entry, (*path, _title(entry, new)))
+    for entry in remaining.values():
+        yield f"- {' / '.join((*path, _title(entry, old)))}"
+
+
+def _reordering(key: str, old: list[Entry], new: list[Entry]) -> list[str]:
+    same = counterparts([entry.identity for entry in new], [entry.identity for entry in old])
+    kept = set(same.values())
+    if list(same.values()) == [entry.identity for entry in old if entry.identity in kept]:
+        return []
+    return [f"order of {key}: {', '.join(entry.name for entry in new)}"]
+
+
+def _title(entry: Entry, siblings: list[Entry]) -> str:
+    title = f"{entry.shape.noun} {entry.name}"
+    others = entry.shape.identity[1:]
+    if others and sum(each.name == entry.name for each in siblings) > 1:
+        return " ".join([title, *(f"{key} {entry.values[key]}" for key in others)])
+    return title
+
+
+def _show(value: Any) -> str:
+    return json.dumps(written(value), ensure_ascii=False)

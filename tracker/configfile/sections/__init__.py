@@ -1,0 +1,1 @@
+"""The engine's own sections of the file."""

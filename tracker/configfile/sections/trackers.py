@@ -1,0 +1,85 @@
+"""`trackers`."""
+
+from collections.abc import Iterable
+
+from tracker import catalog as catalogs
+from tracker.catalog import Catalog
+from tracker.configfile.registry import Section
+from tracker.configfile.run import Run
+from tracker.configfile.sections import parts, queues, transitions
+from tracker.configfile.sections.people import GROUP_LIST
+from tracker.configfile.shapes import Entry, Key, Shape, plain
+from tracker.models import Grant, Tracker
+from tracker.models.workflow import Described
+
+_CODENAMES = {grant.name.lower(): grant.value for grant in Grant}
+
+GRANTS = Shape("set of grants", dict.fromkeys(_CODENAMES, GROUP_LIST))
+TRACKER = Shape(
+    "tracker",
+    {
+        **plain(Tracker, *parts.DESCRIBED, "active"),
+        **plain(Tracker, "reissues", "use_reissue_data", "persist_reissues", "require_create_role"),
+        "owner": parts.OWNER,
+        "grants": Key(GRANTS.read, {}),
+        "queues": Key(queues.QUEUE.read_list, []),
+        "transitions": Key(transitions.TRANSITION.read_list, []),
+        "reopen": Key(transitions.read_reopen, False),
+    },
+    ("name",),
+)
+
+
+def _apply(run: Run, entries: list[Entry]) -> None:
+    for entry in entries:
+        given = entry.values
+        tracker = run.fill(Tracker.objects.filter(name=entry.name).first() or Tracker(), entry)
+        parts.fill_owner(run, tracker, entry)
+        run.change.save(tracker)
+        if "grants" in given:
+            for key, names in given["grants"].values.items():
+                run.change.grant(tracker, _CODENAMES[key], run.find_groups(names))
+        by_name = queues.apply_queues(run, tracker, given.get("queues", []))
+        transitions.apply_transitions(run, tracker, given.get("transitions", []), by_name)
+        if "reopen" in given:
+            transitions.apply_reopen(run, tracker, given["reopen"])
+
+
+def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
+    grants = {
+        key: parts.group_names(catalog.grants.get((tracker.pk, codename)), catalog)
+        for key, codename in _CODENAMES.items()
+    }
+    paths = [transitions.stored_transition(each, catalog) for each in catalog.transitions_of[tracker.pk]]
+    entry = TRACKER.describe(
+        tracker,
+        {
+            "owner": parts.stored_owner(tracker, catalog),
+            "grants": Entry(GRANTS, grants),
+            "queues": [queues.stored_queue(queue, catalog) for queue in catalog.queues_of[tracker.pk]],
+            "transitions": [each for each in paths if each.shape is transitions.TRANSITION],
+            "reopen": next((each for each in paths if each.shape is transitions.REOPENING), False),
+        },
+    )
+    entry.preinstalled = bool(tracker.builtin)
+    return entry
+
+
+def _as_installed(tracker: Tracker, catalog: Catalog) -> bool:
+    own = catalog.queues_of[tracker.pk]
+    resolutions = (each for queue in own for each in catalog.resolutions_of[queue.pk])
+    rows: Iterable[Described] = (tracker, *own, *catalog.transitions_of[tracker.pk], *resolutions)
+    return bool(tracker.builtin) and all(row.modified_by == tracker.created_by for row in rows)
+
+
+def _stored() -> list[Entry]:
+    catalog = catalogs.current()
+    return [_describe(tracker, catalog) for tracker in catalog.trackers.values()]
+
+
+def _exported() -> list[Entry]:
+    catalog = catalogs.current()
+    return [_describe(each, catalog) for each in catalog.trackers.values() if not _as_installed(each, catalog)]
+
+
+TRACKERS = Section("trackers", TRACKER.read_list, _apply, _stored, _exported)

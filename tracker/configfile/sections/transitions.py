@@ -1,0 +1,78 @@
+"""A tracker's `transitions`, and its `reopen`."""
+
+from tracker.catalog import Catalog
+from tracker.configfile import values
+from tracker.configfile.document import Node
+from tracker.configfile.run import Run
+from tracker.configfile.sections import parts
+from tracker.configfile.sections.people import GROUP_LIST
+from tracker.configfile.shapes import Entry, Identity, Key, Shape, counterparts, plain
+from tracker.configfile.values import Name
+from tracker.models import Queue, Tracker, Transition
+from tracker.models.workflow import REOPEN
+
+_RULES = {
+    "groups": GROUP_LIST,
+    **plain(Transition, "min_comment", "four_eyes", "assign_to_current_user", "display_name", "description"),
+}
+_ENDS = {"from": Key(Name.read, field="from_queue"), "to": Key(Name.read, field="to_queue")}
+
+TRANSITION = Shape("transition", {**plain(Transition, "name"), **_ENDS, **_RULES}, ("name", "from"))
+REOPENING = Shape("reopen", _RULES)
+
+
+def read_reopen(node: Node) -> Entry | bool:
+    if isinstance(node.value, dict):
+        return REOPENING.read(node)
+    if str(node.value).casefold() not in values.FLAGS:
+        raise values.wrong(node, "true, false or a mapping, like {groups: [supervisors]}")
+    return values.flag(node) and Entry(REOPENING, {}, node.place)
+
+
+def apply_transitions(run: Run, tracker: Tracker, entries: list[Entry], queues: dict[str, Queue]) -> None:
+    names = {queue.pk: name for name, queue in queues.items()}
+    stored: dict[Identity, Transition] = {
+        (each.name, names[each.from_queue_id]): each for each in tracker.transitions.all() if each.from_queue_id
+    }
+    same = counterparts([entry.identity for entry in entries], list(stored))
+    listed = []
+    for entry in entries:
+        transition = stored[same[entry.identity]] if entry.identity in same else _new(tracker, entry)
+        for key, end in _ENDS.items():
+            if key in entry.values:
+                setattr(transition, end.field, entry.values[key].look_up("queue", queues))
+        listed.append(run.fill(transition, entry))
+    parts.arrange(listed, list(stored.values()))
+    for transition, entry in zip(listed, entries, strict=True):
+        _save(run, transition, entry)
+
+
+def apply_reopen(run: Run, tracker: Tracker, entry: Entry | bool) -> None:
+    stored = tracker.transitions.filter(name=REOPEN).first()
+    if isinstance(entry, Entry):
+        last = tracker.transitions.count()
+        _save(run, run.fill(stored or Transition(tracker=tracker, name=REOPEN, position=last), entry), entry)
+    elif stored:
+        run.change.delete(stored)
+
+
+def _new(tracker: Tracker, entry: Entry) -> Transition:
+    if entry.name == REOPEN:
+        raise entry.place.error(f"{REOPEN} has no queues of its own. Declare it with the tracker's reopen key.")
+    for key in _ENDS:
+        if key not in entry.values:
+            raise entry.place.error(f"The transition {entry.name!r} needs {key!r}, the name of a queue.")
+    return Transition(tracker=tracker)
+
+
+def _save(run: Run, transition: Transition, entry: Entry) -> None:
+    run.change.save(transition)
+    parts.apply_groups(run, transition, "use_transition", entry)
+
+
+def stored_transition(transition: Transition, catalog: Catalog) -> Entry:
+    groups = {"groups": parts.group_names(catalog.transition_groups.get(transition.pk), catalog)}
+    if not transition.from_queue_id or not transition.to_queue_id:
+        return REOPENING.describe(transition, groups)
+    source, target = catalog.queues[transition.from_queue_id], catalog.queues[transition.to_queue_id]
+    return TRANSITION.describe(transition, {"from": source.name, "to": target.name, **groups})
