@@ -13,7 +13,7 @@ from typing import NamedTuple
 import yaml
 
 from tracker.common.errors import Invalid
-from tracker.common.tables.delimited import _decode
+from tracker.common.tables.delimited import decode
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_VALUES = 200_000
@@ -72,7 +72,7 @@ def _read_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise Invalid(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it into several files.")
     try:
-        return _decode(data)
+        return decode(data)
     except Invalid as refusal:
         raise Invalid(f"{path} is not text. Save it as UTF-8.", code=refusal.code) from None
 

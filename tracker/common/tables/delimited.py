@@ -22,7 +22,7 @@ SAMPLE_ROWS = 200
 
 def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
     """The rows that are not blank."""
-    text = _decode(data)
+    text = decode(data)
     if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -50,7 +50,7 @@ def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
     return rows
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     # `best()` can rank Windows-1252 above valid UTF-8 in a short file, which garbles every accent.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
