@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tracker.configfile.exporting import written
-from tracker.configfile.shapes import Entry, counterparts
+from tracker.configfile.shapes import Entry
 
 
 def difference(before: Entry, after: Entry) -> list[str]:
@@ -31,18 +31,16 @@ def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[s
 
 def _compare_lists(old: list[Entry], new: list[Entry], path: tuple[str, ...]) -> Iterator[str]:
     remaining = {entry.identity: entry for entry in old}
-    same = counterparts([entry.identity for entry in new], list(remaining))
     for entry in new:
-        previous = remaining.pop(same[entry.identity]) if entry.identity in same else None
-        yield from _compare(previous, entry, (*path, _title(entry, new)))
+        yield from _compare(remaining.pop(entry.identity, None), entry, (*path, _title(entry, new)))
     for entry in remaining.values():
         yield f"- {' / '.join((*path, _title(entry, old)))}"
 
 
 def _reordering(key: str, old: list[Entry], new: list[Entry]) -> list[str]:
-    same = counterparts([entry.identity for entry in new], [entry.identity for entry in old])
-    kept = set(same.values())
-    if list(same.values()) == [entry.identity for entry in old if entry.identity in kept]:
+    before, after = [entry.identity for entry in old], [entry.identity for entry in new]
+    kept = {*before} & {*after}
+    if [each for each in before if each in kept] == [each for each in after if each in kept]:
         return []
     return [f"order of {key}: {', '.join(entry.name for entry in new)}"]
 

@@ -1,7 +1,6 @@
 """The keys that each kind of entry takes. Reading, exporting and comparing all follow from these."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -118,11 +117,3 @@ class Shape:
         found = {name: getattr(row, key.field) for name, key in self.keys.items() if key.plain}
         found |= others or {}
         return Entry(self, {name: found[name] for name in self.keys if name in found})
-
-
-def counterparts(new: Sequence[Identity], old: Sequence[Identity]) -> dict[Identity, Identity]:
-    """Which old entry each new one is. A name that is unique on both sides is enough to tell."""
-    uses = Counter(each[0] for each in new) | Counter(each[0] for each in old)
-    by_name, known = {each[0]: each for each in old}, set(old)
-    guesses = {each: by_name.get(each[0], each) if uses[each[0]] == 1 else each for each in new}
-    return {each: guess for each, guess in guesses.items() if guess in known}

@@ -1,5 +1,6 @@
 """Readers, which turn a node into one kind of value or say why it is not one."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from difflib import get_close_matches
@@ -48,7 +49,7 @@ def text(node: Node) -> str:
     if not isinstance(node.value, str | None):
         raise wrong(node, "text")
     exactjson.check_text(node.value or "", f"{node.place}: {node.key}")
-    return (node.value or "").strip()
+    return unicodedata.normalize("NFC", node.value or "").strip()
 
 
 def name(node: Node) -> str:
@@ -76,6 +77,12 @@ def flag(node: Node) -> bool:
     if isinstance(node.value, str) and node.value.casefold() in FLAGS:
         return FLAGS[node.value.casefold()]
     raise wrong(node, "true or false")
+
+
+def only_false(node: Node) -> bool:
+    if flag(node):
+        raise node.place.error(f"This version does not support {node.key}: true.")
+    return False
 
 
 def whole_number(node: Node) -> int:

@@ -32,7 +32,7 @@ def check_values(row: Model) -> None:
     if isinstance(row, Queue):
         _check_queue(row)
     try:
-        row.full_clean()
+        row.full_clean(exclude=["password"])
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
         where = title(row) if field == NON_FIELD_ERRORS else f"{title(row)}, {field}"
@@ -78,6 +78,16 @@ def _check_queue(queue: Queue) -> None:
             f"The time to live of {title(queue)} must be more than zero and at most {LONGEST_TTL.days} days.",
             queue,
             field="ttl",
+        )
+    if queue.ttl and queue.is_final:
+        raise Misconfigured(
+            f"{title(queue)} is final, so its items are never overdue. Remove its time to live.", queue, field="ttl"
+        )
+    if queue.reopen != Queue.Reopen.INITIAL and not queue.is_final:
+        raise Misconfigured(
+            f"{title(queue)} is not final, so nothing reopens from it. Leave its reopen at 'initial'.",
+            queue,
+            field="reopen",
         )
     if queue.state == Queue.State.INITIAL:
         others = Queue.objects.filter(tracker=queue.tracker_id, state=queue.state).exclude(pk=queue.pk)

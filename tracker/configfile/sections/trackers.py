@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tracker import catalog as catalogs
 from tracker.catalog import Catalog
+from tracker.configfile import values
 from tracker.configfile.registry import Section
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts, queues, transitions
@@ -20,6 +21,7 @@ TRACKER = Shape(
     {
         **plain(Tracker, *parts.DESCRIBED, "active"),
         **plain(Tracker, "reissues", "use_reissue_data", "persist_reissues", "require_create_role"),
+        **dict.fromkeys(("locking", "case"), Key(values.only_false, False)),
         "owner": parts.OWNER,
         "grants": Key(GRANTS.read, {}),
         "queues": Key(queues.QUEUE.read_list, []),

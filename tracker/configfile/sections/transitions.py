@@ -6,7 +6,7 @@ from tracker.configfile.document import Node
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts
 from tracker.configfile.sections.people import GROUP_LIST
-from tracker.configfile.shapes import Entry, Identity, Key, Shape, counterparts, plain
+from tracker.configfile.shapes import Entry, Identity, Key, Shape, plain
 from tracker.configfile.values import Name
 from tracker.models import Queue, Tracker, Transition
 from tracker.models.workflow import REOPEN
@@ -34,10 +34,11 @@ def apply_transitions(run: Run, tracker: Tracker, entries: list[Entry], queues: 
     stored: dict[Identity, Transition] = {
         (each.name, names[each.from_queue_id]): each for each in tracker.transitions.all() if each.from_queue_id
     }
-    same = counterparts([entry.identity for entry in entries], list(stored))
-    listed = []
+    listed: list[Transition] = []
     for entry in entries:
-        transition = stored[same[entry.identity]] if entry.identity in same else _new(tracker, entry)
+        transition = _find(entry, stored) or _new(tracker, entry)
+        if transition in listed:
+            raise entry.place.error(f"Duplicate transition {entry.name!r}.")
         for key, end in _ENDS.items():
             if key in entry.values:
                 setattr(transition, end.field, entry.values[key].look_up("queue", queues))
@@ -54,6 +55,14 @@ def apply_reopen(run: Run, tracker: Tracker, entry: Entry | bool) -> None:
         _save(run, run.fill(stored or Transition(tracker=tracker, name=REOPEN, position=last), entry), entry)
     elif stored:
         run.change.delete(stored)
+
+
+def _find(entry: Entry, stored: dict[Identity, Transition]) -> Transition | None:
+    """A transition is known by its name and the queue that it leaves, or by a name that only it has."""
+    if "from" in entry.values:
+        return stored.get(entry.identity)
+    namesakes = [each for each in stored.values() if each.name == entry.name]
+    return namesakes[0] if len(namesakes) == 1 else None
 
 
 def _new(tracker: Tracker, entry: Entry) -> Transition:
