@@ -1,5 +1,6 @@
 """The `action-tracker` command."""
 
+import io
 import os
 import signal
 import sys
@@ -9,6 +10,9 @@ from tracker.common.errors import Refusal
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Output holds users' text, which the locale's encoding may not.
+        sys.stdout.reconfigure(encoding="utf-8")
     # An exception unwinds, and so stops a database that was started for this command.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
