@@ -53,6 +53,7 @@ def test_a_file_means_what_was_written(apply, content, groups):
         ("groups: [a]\ngroups: [b]", "line 2: Duplicate key 'groups', first on line 1"),
         (QUEUES + "      - name: Open", "line 5: Duplicate queue 'Open', first on line 4"),
         ("groups:\n\t- a", "line 2: This line holds a tab"),
+        (QUEUES + "        status:\xa0New\n        ttl: 1h", "line 5: This line holds a no-break space"),
         (QUEUES + "        color: #c62828", 'line 5: # starts a comment. Write "#c62828"'),
         (QUEUES + "        ttl: 4", "line 5: ttl cannot be '4'. Write a time with its unit"),
         (QUEUES + "        groups:", "line 5: groups must be a list of names"),

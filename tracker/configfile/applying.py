@@ -3,7 +3,7 @@ from pathlib import Path
 
 from tracker.actions.configuration import Misconfigured, changing
 from tracker.common.actor import Actor
-from tracker.configfile.difference import difference
+from tracker.configfile.difference import difference, news
 from tracker.configfile.document import read_documents
 from tracker.configfile.merging import merge
 from tracker.configfile.registry import file_shape, sections
@@ -20,7 +20,7 @@ def apply_files(actor: Actor, paths: Iterable[Path], *, dry_run: bool = False) -
             run, before = Run(change), _stored(declared)
             for name, section in sections.items():
                 if name in declared.values:
-                    section.apply(run, declared.values[name])
+                    section.apply(run, news(declared.values[name], before.values[name]))
             after = _stored(declared)
     except Misconfigured as fault:
         raise (run.locate(fault) if run else fault) from None

@@ -1,4 +1,4 @@
-"""What changed between two readings of the stored configuration, in the file's own words."""
+"""How one reading of the configuration differs from another, in the file's own words."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,23 @@ from tracker.configfile.shapes import Entry
 def difference(before: Entry, after: Entry) -> list[str]:
     """A line for each entry that was added (+), changed (~) or removed (-), with its keys beneath."""
     return list(_compare(before, after, ()))
+
+
+def news(declared: Entry | list[Entry], stored: Entry | list[Entry]) -> Entry | list[Entry]:
+    """A section without the entries that only repeat what is stored. Alerts wait while the rest is applied."""
+    if isinstance(declared, Entry) or isinstance(stored, Entry):
+        return declared
+    known = {entry.identity: entry for entry in stored}
+    return [entry for entry in declared if not _repeats(entry, known.get(entry.identity))]
+
+
+def _repeats(declared: Any, stored: Any) -> bool:
+    if isinstance(declared, Entry) and isinstance(stored, Entry):
+        keys = declared.shape.keys
+        return all(_repeats(value, stored.values.get(key, keys[key].default)) for key, value in declared.values.items())
+    if isinstance(declared, list) and isinstance(stored, list):
+        return len(declared) == len(stored) and all(map(_repeats, declared, stored))
+    return bool(declared == stored)
 
 
 def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[str]:

@@ -110,6 +110,9 @@ class _Tree:
         place = Place(self.file, min(last, len(self.lines)))
         if "\t" in self.lines[place.line - 1]:
             return place.error("This line holds a tab, where YAML takes only spaces.")
+        for number in range(max(min(first, last - 1), 1), place.line + 1):
+            if "\N{NO-BREAK SPACE}" in self.lines[number - 1]:
+                return Place(self.file, number).error("This line holds a no-break space. Type a plain one instead.")
         context = f" {error.context} from line {first}" if error.context else ""
         return self._bare_colour(first, last) or place.error(
             f"This is not valid YAML{context}: {error.problem}. "
