@@ -1,0 +1,41 @@
+from typing import Any, ClassVar
+
+from django import forms
+from django.db.models import Model
+
+from tracker.actions.configuration import Change, Misconfigured, granted_groups
+from tracker.common.errors import Refusal
+
+
+class ConfigurationForm(forms.ModelForm):
+    """A form that writes its row through a `Change`, and never saves it by itself."""
+
+    grants: ClassVar[dict[str, str]] = {}
+    """The fields that list groups, with the permission that each gives on the row."""
+    refusal: Refusal | None = None
+    """Why the same data was just refused."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "description" in self.fields:
+            self.fields["description"].widget.attrs["rows"] = 2
+        if self.instance.pk:
+            for name, codename in self.grants.items():
+                self.initial[name] = granted_groups(self.instance, codename)
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.refusal:
+            self.add_error(self._field_at_fault(), self.refusal.detail)
+        return super().clean()
+
+    def write(self, change: Change) -> None:
+        change.save(self.instance)
+        for name, codename in self.grants.items():
+            change.grant(self.instance, codename, self.cleaned_data[name])
+
+    def _field_at_fault(self) -> str | None:
+        if not isinstance(self.refusal, Misconfigured) or self.refusal.field not in self.fields:
+            return None
+        culprit: Model = self.refusal.rows[0]
+        own = type(culprit) is type(self.instance) and self.instance.pk in (None, culprit.pk)
+        return self.refusal.field if own else None

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from unfold.sites import UnfoldAdminSite
+
+
+class Site(UnfoldAdminSite):
+    index_title = "Administration"
+    index_template = "admin/start.html"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_active and request.user.is_superuser
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        """The product has one sign-in page."""
+        if self.has_permission(request):
+            return redirect("admin:index")
+        if request.user.is_authenticated:
+            raise PermissionDenied("Only an administrator may open these pages.")
+        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+
+site = Site()
+site.disable_action("delete_selected")
