@@ -24,6 +24,17 @@ def test_encodings_separators_and_line_ends_give_one_table(encoding, separator, 
     assert content(read_table(data)) == CONTENT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["£", "€5", "½", "€é"])
+def test_a_short_file_keeps_its_symbols(encoding, word):
+    assert content(read_table(f"{word},a\n{word},1\n".encode(encoding))) == {word: [word], "a": ["1"]}
+
+
+def test_invisible_characters_and_text_formulas_are_undone():
+    text = 'sym,ref\nBRK\N{NO-BREAK SPACE}B\N{ZERO WIDTH SPACE},="00123"\n'
+    assert content(read_table(text.encode())) == {"sym": ["BRK B"], "ref": ["00123"]}
+
+
 def test_excels_first_line_names_the_separator():
     table = read_table(("sep=|\r\n" + TABLE.replace(",", "|")).encode())
     assert (content(table), table.skipped, table.row_numbers) == (CONTENT, [], [3, 4])
@@ -64,6 +75,8 @@ def test_titles_are_skipped_and_reported(title, expected):
         "* estimated\n",
         "Source: Ann, Bob, Cy, Di\n",
         "Total,,12\n",
+        "(2 rows)\n",
+        "\n2026-01-31\n",
         "\nNotes\nPrices are mid, in euros\n",
     ],
 )
@@ -78,6 +91,23 @@ def test_notes_and_totals_are_skipped_and_reported(note):
 def test_a_sparse_last_row_is_data(last):
     table = read_table(f"{TABLE}{last}\n".encode())
     assert (len(table.row_numbers), table.skipped) == (3, [])
+
+
+@pytest.mark.parametrize("note", ["\nSource: desk, back office", "\nPrices are mid, in euros", "Total,12"])
+def test_a_note_as_wide_as_the_table_is_skipped(note):
+    table = read_table(f"sym,qty\nVOD,5\nBP,7\n{note}\n".encode())
+    assert (content(table), len(table.skipped)) == ({"sym": ["VOD", "BP"], "qty": ["5", "7"]}, 1)
+
+
+@pytest.mark.parametrize("last", ["TOTAL,3", "\nRoyal Dutch Shell,3", "\nRoyal Dutch Shell,n/a"])
+def test_a_full_last_row_is_data_whatever_it_is_called(last):
+    table = read_table(f"sym,qty\nVOD,5\nBP,7\n{last}\n".encode())
+    assert (len(table.row_numbers), table.skipped) == (3, [])
+
+
+def test_a_row_of_units_is_skipped_and_reported():
+    table = read_table(TABLE.replace("qty\n", "qty\n,-,lots\n").encode())
+    assert (content(table), table.skipped) == (CONTENT, ['Row 2, the columns\' units: "-, lots"'])
 
 
 def test_a_column_without_a_name_is_kept():
@@ -97,6 +127,9 @@ def test_a_header_alone_is_a_table():
         "sym,desk\nVOD,London\n\nbook,limit\nA,5\n",
         "sym,desk\nVOD,London\n\nbook,trader,city\nA,Ann,Rome\n",
         "book,trader,limit\nA,Ann,5\n\n" + TABLE,
+        "book,limit\nA,5\nB,6\n\n" + TABLE,
+        "sym,a,b,c\nVOD,x,y,z\n\nbook name,limit\nBook A,5\nBook B,6\n",
+        "sym,qty,price\nVOD,5,1\nbook,limit\nA,5\n",
         "sym,qty,,book,limit\nVOD,5,,A,9\nBP,7,,,\n",
     ],
 )
@@ -119,6 +152,10 @@ def test_a_row_longer_than_the_header_is_refused_or_handed_over():
     assert (content(table), [row.number for row, _ in table.overlong]) == (CONTENT, [3])
 
 
+def test_a_header_that_most_rows_outgrow_is_refused():
+    assert "Row 2" in refusal("sym,qty\n1,VOD,5\n2,BP,7\n", allow_overlong=True).detail
+
+
 def test_columns_are_found_whatever_their_case_and_spaces():
     table = read_table(b" Alert Key ,qty\nk,5\n")
     assert table.column("alertkey").name == "Alert Key"
@@ -128,7 +165,12 @@ def test_columns_are_found_whatever_their_case_and_spaces():
 
 @pytest.mark.parametrize(
     ("data", "code"),
-    [(b"", "empty_file"), (b" \n,,\n", "empty_file"), (b"\x81\x00\x8d", "unreadable_file")],
+    [
+        (b"", "empty_file"),
+        (b" \n,,\n", "empty_file"),
+        (b"\x81\x00\x8d", "unreadable_file"),
+        (b"a\0,\0", "unreadable_file"),
+    ],
 )
 def test_what_is_no_table_is_refused(data, code):
     with pytest.raises(Invalid) as caught:

@@ -68,6 +68,7 @@ def test_cells_that_disagree_are_both_named(cells):
 
 def test_a_blank_or_a_dash_is_absent_and_anything_else_refuses():
     assert column("", "-", "0").numbers() == [None, None, 0]
+    assert column("-", "soon").moments_or_texts() == [None, "soon"]
     with pytest.raises(Invalid, match='"n/a" in row 3 is not a number'):
         column("1", "n/a").numbers()
     with pytest.raises(Invalid, match='"2026-02-30" in row 2 is not a date'):
@@ -82,6 +83,10 @@ def test_a_blank_or_a_dash_is_absent_and_anything_else_refuses():
         ("January 31, 2026 12:05 AM", datetime.fromisoformat("2026-01-31T00:05")),
         ("1/31/26 1:05:09 PM", datetime.fromisoformat("2026-01-31T13:05:09")),
         ("2026/01/31 09:05 UTC", datetime(2026, 1, 31, 9, 5, tzinfo=UTC)),
+        ("Sat, 31 Jan 2026 09:05:00 GMT", datetime(2026, 1, 31, 9, 5, tzinfo=UTC)),
+        ("20260131T090500Z", datetime(2026, 1, 31, 9, 5, tzinfo=UTC)),
+        ("20260131-09:05:00.250", datetime.fromisoformat("2026-01-31T09:05:00.25")),
+        ("2026.01.31D09:05:00.000000000", datetime.fromisoformat("2026-01-31T09:05")),
         ("31.01.2026 10:05+0100", datetime(2026, 1, 31, 9, 5, tzinfo=UTC)),
     ],
 )

@@ -52,6 +52,11 @@ def test_two_sheets_are_refused_unless_one_is_named():
     assert read_table(data, sheet="tuesday").column("sym").texts() == ["BP"]
 
 
+def test_a_cover_sheet_is_skipped_and_reported():
+    table = read_table(workbook(Cover={"A1": ["Exported from the blotter"]}, Trades={"A1": ["sym"], "A2": ["VOD"]}))
+    assert (table.column("sym").texts(), table.skipped) == (["VOD"], ['Sheet "Cover", which holds only notes'])
+
+
 @pytest.mark.parametrize("corner", ["XFD1048576", "CL1048576", "XFD2"])
 def test_a_huge_sparse_sheet_is_refused(corner):
     with pytest.raises(TooLarge, match="stray cells"):

@@ -1,6 +1,7 @@
 """Cells and rows as a file gives them, before anything is made of them."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 Cell = str | Decimal
 """Trimmed text, empty for a blank. Only a workbook's numbers are decimals, since they have one reading."""
 
-DASHES = frozenset("-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}")
+DASHES: frozenset[Cell] = frozenset("-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}")
 _PLACEHOLDER = re.compile(r"n/?a|n\.a\.|nan|null|none|-?inf(inity)?|#[a-z/0]+[!?]?", re.IGNORECASE)
 
 
@@ -27,6 +28,16 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         return quote(", ".join(map(text_of, self.filled)))
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same, so that a pasted name matches a typed one."""
+    visible = text.replace("\N{ZERO WIDTH SPACE}", "").replace("\N{BYTE ORDER MARK}", "")
+    return unicodedata.normalize("NFC", visible.replace("\N{NO-BREAK SPACE}", " "))
+
+
+def is_prose(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell.split()) > 2
 
 
 def text_of(cell: Cell) -> str:

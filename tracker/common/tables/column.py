@@ -53,8 +53,8 @@ class Column:
         return self._require(_DATE, self.date_order)
 
     def moments_or_texts(self) -> list[Value]:
-        """For a caller that turns away single rows: a cell that is no date comes back as its text."""
-        return self._fill(self._settle(_DATE, self.date_order, self._distinct()))
+        """Like `moments`, for a caller that turns away single rows: a cell that is no date comes back as its text."""
+        return self._fill({**dict.fromkeys(DASHES), **self._settle(_DATE, self.date_order, self._distinct())})
 
     def values(self) -> list[Value]:
         """Booleans, numbers or dates where the whole column is of that kind, and otherwise text.

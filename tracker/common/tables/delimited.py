@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
@@ -11,7 +13,7 @@ from itertools import islice
 import charset_normalizer
 
 from tracker.common.errors import Invalid
-from tracker.common.tables.cells import Cell, Row
+from tracker.common.tables.cells import Cell, Row, tidy
 from tracker.common.tables.limits import check_extent
 
 # A tie goes to the earlier, since commas also turn up inside numbers and sentences.
@@ -22,7 +24,7 @@ SAMPLE_ROWS = 200
 
 def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
     """The rows that are not blank."""
-    text = decode(data)
+    text = tidy(decode(data))
     if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -38,7 +40,7 @@ def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
             number += 1
             width = max(width, len(record))
             check_extent(number, width)
-            cells: list[Cell] = [cell.strip() for cell in record]
+            cells = list(map(_cell, record))
             if any(cells):
                 rows.append(Row(number, cells))
     except csv.Error as error:
@@ -51,17 +53,24 @@ def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
 
 
 def decode(data: bytes) -> str:
-    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-    # `best()` can rank Windows-1252 above valid UTF-8 in a short file, which garbles every accent.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    text = "" if match is None else str(match)
-    if match is None or "\0" in text[:4]:
+    # So small a sample leaves only validity to decide. Judging the wording misreads short UTF-8 with "£" or "€".
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, steps=1, chunk_size=1
+    ).best()
+    if match is None:
         raise Invalid(
-            "The file is not a workbook, nor text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
-            "Save it as XLSX or as CSV in UTF-8.",
-            code="unreadable_file",
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.", code="unreadable_file"
         )
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", str(match))
+
+
+def _cell(written: str) -> Cell:
+    cell = written.strip()
+    # Exports write ="00123" to stop a spreadsheet from dropping the zeros.
+    if cell[:2] == '="' and cell[-1] == '"' and cell.count('"') == 2:
+        return cell[2:-1].strip()
+    # Most columns repeat a few values, which then take their memory once.
+    return sys.intern(cell)
 
 
 def _fit(sample: str, separator: str, expected: Collection[str]) -> tuple[int, int]:

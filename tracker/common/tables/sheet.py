@@ -4,8 +4,7 @@ import io
 import math
 import resource
 import sys
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
 
@@ -21,7 +20,7 @@ from python_calamine import (
 
 from tracker.common.errors import Invalid, Refusal
 from tracker.common.tables import limits
-from tracker.common.tables.cells import quote
+from tracker.common.tables.cells import is_prose, quote, tidy
 from tracker.common.tables.workbook import too_large, unreadable
 
 
@@ -52,28 +51,38 @@ def _messages(data: bytes, name: str | None) -> Iterator[object]:
         elif not (names := [tab.name for tab in tabs if tab.name.casefold().strip() == name.casefold().strip()]):
             known = ", ".join(quote(tab.name) for tab in tabs)
             raise Invalid(f"There is no sheet {quote(name)}. The sheets are {known}.", code="unknown_sheet")
-        sheet = _only_sheet_with_data(book, names)
+        sheet, notes = _choose(book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
     except CalamineError as error:
         raise (too_large() if "limit exceeded" in str(error) else unreadable(error)) from None
+    yield from ({"skipped": f"Sheet {quote(other.name)}, which holds only notes"} for other in notes)
     if sheet:
         yield from _rows(sheet)
 
 
-def _only_sheet_with_data(book: CalamineWorkbook, names: list[str]) -> CalamineSheet | None:
-    found = None
-    for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        limits.check_extent(sheet.height, sheet.width)
-        if not any(_rows(sheet)):
-            continue
-        if found:
-            raise Invalid(
-                f"The file holds two tables: sheets {quote(found.name)} and {quote(name)} both have data. "
-                "Name the one to read.",
-                code="two_sheets",
-            )
-        found = sheet
-    return found
+def _choose(sheets: Iterable[CalamineSheet]) -> tuple[CalamineSheet | None, list[CalamineSheet]]:
+    """The one sheet that holds a table, and those that hold notes."""
+    tables, notes = [], []
+    for sheet in sheets:
+        if _holds_only_notes(sheet):
+            notes.append(sheet)
+        elif any(_rows(sheet)):
+            tables.append(sheet)
+        if len(tables) > 1:
+            break
+    if not tables:
+        tables, notes = notes, []
+    if len(tables) > 1:
+        raise Invalid(
+            f"The file holds two tables: sheets {quote(tables[0].name)} and {quote(tables[1].name)} both have data. "
+            "Name the one to read.",
+            code="two_sheets",
+        )
+    return next(iter(tables), None), notes
+
+
+def _holds_only_notes(sheet: CalamineSheet) -> bool:
+    """Whether the sheet is one column with a sentence in it, as a cover sheet is."""
+    return sheet.width == 1 and any(is_prose(str(cells[-1])) for _, cells in _rows(sheet))
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str | float]]]:
@@ -93,7 +102,7 @@ def _cell(value: object) -> str | float:
     """A number, or the text that a CSV file would hold."""
     match value:
         case str():
-            return unicodedata.normalize("NFC", value.strip().replace("\r\n", "\n"))
+            return tidy(value).strip().replace("\r\n", "\n")
         case bool():
             return str(value).upper()
         case float() | int() if math.isfinite(value):

@@ -10,6 +10,7 @@ from tracker.common.tables.cells import Row, fold, quote, text_of
 from tracker.common.tables.column import Column
 from tracker.common.tables.layout import find_layout
 from tracker.common.tables.limits import check_bytes
+from tracker.common.tables.second_table import refuse_second_table
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Table:
     columns: list[Column]
     row_numbers: list[int]
     skipped: list[str]
-    """Each title, note and hidden sheet that was left out. Show them: one of them may have been data."""
+    """Each title, note and sheet that was left out. Show them: one of them may have been data."""
     overlong: list[tuple[Row, str]]
     """Rows with more cells than the header, each with the cause in words. They are in no column."""
 
@@ -60,9 +61,16 @@ def read_table(
         rows, skipped = delimited.read_rows(data, names), []
     if not rows:
         raise Invalid("The file is empty: it has no header and no rows.", code="empty_file")
+    if any("\0" in text_of(cell) for cell in rows[0].cells):
+        raise Invalid(
+            "The file begins with NUL characters. Save it as XLSX or as CSV in UTF-8.", code="unreadable_file"
+        )
 
-    titles, header, body, notes = find_layout(rows, names)
+    layout = find_layout(rows, names)
+    refuse_second_table(layout)
+    titles, header, units, body, notes = layout
     skipped += [f"Row {row.number}, above the header: {row}" for row in titles]
+    skipped += [f"Row {row.number}, the columns' units: {row}" for row in units]
     skipped += [f"Row {row.number}, below the table: {row}" for row in notes]
 
     width = len(header.cells)
@@ -70,11 +78,13 @@ def read_table(
     for row in body:
         if len(row.cells) <= width or not any(row.cells[width:]):
             fitting.append(row)
-            continue
-        cause = f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
-        if not allow_overlong:
-            raise Invalid(f"Row {row.number} ({row}) does not fit. {cause}", code="malformed_table")
-        overlong.append((row, cause))
+        else:
+            cause = f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
+            overlong.append((row, cause))
+    # Where most rows are too long, it is the header that is wrong.
+    if len(overlong) > (len(fitting) if allow_overlong else 0):
+        row, cause = overlong[0]
+        raise Invalid(f"Row {row.number} ({row}) does not fit the header. {cause}", code="malformed_table")
 
     row_numbers = [row.number for row in fitting]
     columns = []
