@@ -7,9 +7,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tests.tracker.test_tables_workbook import workbook
-from tracker.common import exactjson
+from tracker.common import exactjson, sql
 from tracker.common.errors import Refusal
 from tracker.importing import run
+from tracker.importing.source import Entry, Source
 from tracker.models import Alert, Item, RejectedAlert
 
 pytestmark = pytest.mark.usefixtures("cast")
@@ -85,11 +86,16 @@ def test_the_same_table_adds_nothing_however_it_is_saved(import_alerts):
     assert import_alerts(workbook(Trades=sheet), name="alerts.xlsx") == (counts(resent=3), "", True)
 
 
-def test_an_id_column_is_the_senders_id_only_when_mapped(import_alerts):
-    import_alerts("id,sym\n1,A\n")
-    assert import_alerts("id,sym\n1,B\n")[0] == counts(created=1)
-    import_alerts("id,sym\n1,C\n", "--map", "id=ID")
-    assert import_alerts("id,sym\n1,C\n2,D\n", "--map", "id=ID")[0] == counts(created=1, resent=1)
+@pytest.mark.parametrize(("header", "row"), [("id,sym\n", "%d,%s\n"), ("", '{"id": %d, "sym": "%s"}\n')])
+def test_an_id_is_the_senders_only_when_mapped(import_alerts, header, row):
+    def file(*syms):
+        return header + "".join(row % pair for pair in enumerate(syms, 1))
+
+    import_alerts(file("A"))
+    assert import_alerts(file("B"))[0] == counts(created=1)
+    import_alerts(file("C"), "--map", "id=ID")
+    assert import_alerts(file("C", "D"), "--map", "id=ID")[0] == counts(created=1, resent=1)
+    assert [alert["payload"] for alert in stored()] == [{"id": 1}, {"id": 1}, {}, {}]
 
 
 def test_identical_rows_are_separate_alerts(import_alerts):
@@ -108,21 +114,74 @@ def test_bad_rows_are_named_and_kept_and_cost_no_others(import_alerts):
         'Row 2 rejected: The time "soon"',
         "Row 3 rejected: It has 4",
         "Row 4 rejected: severity",
-        "Row 5 ",
+        "Row 5 rejected: An alert needs a sym",
     ]
     assert [line[: len(cause)] for line, cause in zip(err.splitlines(), causes, strict=True)] == causes
     assert RejectedAlert.objects.count() == 4
     assert [alert["sym"] for alert in stored()] == ["E"]
 
 
-def test_a_dry_run_counts_across_batches_and_stores_nothing(import_alerts, monkeypatch):
-    monkeypatch.setattr(run, "BATCH_SIZE", 1)
-    text, options = "sym,ref\nA,1\nA,2\nB,1\n,3\n", ["--map", "id=ref"]
-    expected = counts(created=1, reissued=1, resent=1, rejected=1)
-    assert import_alerts(text, *options, "--dry-run")[0] == f"Dry run, nothing stored: {expected}"
-    assert not Item.objects.exists()
+def test_one_column_can_be_the_time_and_a_text_field(import_alerts):
+    import_alerts("sym,day\nA,31/01/2026\n", "--map=time=day", "--map=alertkey=day")
+    assert [(alert["alertkey"], alert["time"]) for alert in stored()] == [("31/01/2026", "2026-01-31T00:00:00+01:00")]
+
+
+def test_a_time_of_day_can_be_left_to_the_payload(import_alerts):
+    import_alerts("sym,Time\nA,09:30\n", "--text=time")
+    assert [(alert["time"], alert["payload"]) for alert in stored()] == [(None, {"Time": "09:30"})]
+
+
+@pytest.mark.parametrize("batch_size", [1, 3, 100])
+def test_a_dry_run_counts_across_batches_and_stores_nothing(import_alerts, cast, monkeypatch, batch_size):
+    monkeypatch.setattr(run, "BATCH_SIZE", batch_size)
+    cast.tracker.persist_reissues = True
+    cast.tracker.save()
+    cast.close(cast.alert(sym="Closed", id="0"))
+    before = list(Item.objects.values()), Alert.objects.count()
+    text = "sym,ref\nA,1\nA,2\nB,1\n,3\nB,3\nClosed,4\nC,0\nClosed,5\nA,1\nA,6,7\nC,8\nA,9\n"
+    expected = "3 created, 3 reissued, 1 reopened, 3 resent, 2 rejected"
+
+    out, causes, succeeded = import_alerts(text, "--map=id=ref", "--dry-run")
+    assert (out, succeeded) == (f"Dry run, nothing stored: {expected}", False)
+    assert (list(Item.objects.values()), Alert.objects.count()) == before
     assert not RejectedAlert.objects.exists()
-    assert import_alerts(text, *options)[0] == expected
+    assert import_alerts(text, "--map=id=ref") == (expected, causes, False)
+
+
+def test_a_dry_run_holds_no_lock_between_batches(cast, monkeypatch):
+    def advisory_locks():
+        return sql.run("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()")
+
+    monkeypatch.setattr(run, "BATCH_SIZE", 1)
+    before = advisory_locks()
+    source = Source(2, [Entry("Row", b'{"tracker": "LateTrade", "sym": "A"}')] * 2)
+    seen = [(outcome.name, advisory_locks()) for outcome in run.raise_alerts(cast.feed, source, dry_run=True)]
+    assert seen == [("created", before), ("reissued", before)]
+
+
+def test_a_terminal_shows_progress(import_alerts, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr", terminal)
+    import_alerts(TRADES)
+    assert "0/3 [" in terminal.getvalue()
+
+
+def test_an_inactive_tracker_refuses_the_file(import_alerts, cast):
+    cast.tracker.active = False
+    cast.tracker.save()
+    with pytest.raises(Refusal, match="LateTrade is inactive"):
+        import_alerts(TRADES)
+    assert not RejectedAlert.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--map=id=rf"], 'no key "rf". The keys are "sym", "ref"'), (["--map=id=ref", "--map=id=sym"], "twice")],
+)
+def test_a_wrong_mapping_is_refused(import_alerts, options, cause):
+    with pytest.raises(Refusal, match=cause):
+        import_alerts('{"sym": "A", "ref": 1}', *options)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +190,8 @@ def test_a_dry_run_counts_across_batches_and_stores_nothing(import_alerts, monke
         ("sym,qty\nA,1.500\n", "LateTrade", "Use --decimal point or --decimal comma"),
         ("sym,time\nA,01/02/2026\n", "LateTrade", "Use --dates day-first"),
         ("ticker\nA\n", "LateTrade", '--map sym=COLUMN. The columns are "ticker"'),
+        ('{"alerts": [{"sym": "A"}]}', "LateTrade", '--map sym=KEY. The keys are "alerts"'),
+        ("sym,time\nA,09:30\n", "LateTrade", 'holds no dates: it begins with "09:30"'),
         ("sym\nA\n", None, "Give --tracker NAME"),
         ("sym\nA\n", "LateTrades", "LateTrades"),
     ],
@@ -146,11 +207,11 @@ def test_options_settle_what_the_cells_do_not(import_alerts):
     assert [(alert["time"], alert["payload"]) for alert in stored()] == [("2026-01-02T00:00:00+01:00", {"qty": 1500})]
 
 
-def test_json_keeps_ids_and_exact_numbers_and_gathers_other_keys(import_alerts):
-    text = '{"id": "a1", "sym": "A", "time": "2026-01-05T09:30", "payload": {"px": 0.10}, "desk": "X"}'
+def test_json_keeps_exact_numbers_and_gathers_other_keys(import_alerts):
+    text = '{"sym": "A", "time": "2026-01-05T09:30", "payload": {"px": 0.10}, "desk": "X"}'
     assert import_alerts(text, name="one.json")[0] == counts(created=1)
     (alert,) = stored()
-    assert (alert["id"], alert["time"]) == ("a1", "2026-01-05T09:30:00+01:00")
+    assert alert["time"] == "2026-01-05T09:30:00+01:00"
     assert exactjson.dumps(alert["payload"]) == '{"px":0.10,"desk":"X"}'
 
 

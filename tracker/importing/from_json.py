@@ -14,11 +14,11 @@ import msgspec
 from tracker.common import exactjson, jsonlist
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.tables import MAX_CELLS, MAX_ROWS, quote
-from tracker.importing.source import Entry, Options, Source, assign_fields, position_id, rfc3339
+from tracker.importing.source import Entry, Options, Source, assign_fields, defaults, require_fields, rfc3339
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 
-_LOCAL_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?")
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
 _canonical = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
 
@@ -30,11 +30,17 @@ def is_json(data: bytes, suffix: str) -> bool:
 def read(data: bytes, suffix: str, options: Options) -> Source:
     pieces = _split(_as_utf8(data), suffix)
     digest = hashlib.sha256()
+    keys: dict[str, object] = {}
     for raw in pieces.values():
         try:
-            digest.update(_canonical.encode(_parse(raw)) + b"\n")
+            given = _parse(raw)
         except Invalid:
             digest.update(raw + b"\n")
+        else:
+            digest.update(_canonical.encode(given) + b"\n")
+            keys.update(given)
+    if keys:
+        require_fields(keys, options, "key")
     return Source(len(pieces), _entries(pieces, options, digest.hexdigest()))
 
 
@@ -93,7 +99,7 @@ def _parse(raw: bytes) -> dict[str, Any]:
 
 
 def _entries(pieces: dict[str, bytes], options: Options, digest: str) -> Iterator[Entry]:
-    assign = lru_cache(partial(assign_fields, mapping=options.mapping))
+    assign = lru_cache(partial(assign_fields, options=options))
     for position, (place, raw) in enumerate(pieces.items(), 1):
         try:
             given = _parse(raw)
@@ -106,16 +112,13 @@ def _entries(pieces: dict[str, bytes], options: Options, digest: str) -> Iterato
         except Invalid as refusal:
             yield Entry(place, raw, refusal)
             continue
-        if options.tracker:
-            alert.setdefault("tracker", options.tracker)
-        alert.setdefault("id", position_id(digest, position))
-        yield Entry(place, exactjson.encode(alert))
+        yield Entry(place, exactjson.encode(defaults(options, digest, position) | alert))
 
 
 def _alert(given: dict[str, Any], assign: Callable[[tuple[str, ...]], dict[str, str]]) -> dict[str, Any]:
     keys = assign(tuple(given))
     alert = {field: given[key] for field, key in keys.items() if given[key] not in (None, "")}
-    if isinstance(time := alert.get("time"), str) and _LOCAL_TIME.fullmatch(time):
+    if isinstance(time := alert.get("time"), str) and _ISO_TIME.fullmatch(time):
         with suppress(ValueError):
             alert["time"] = rfc3339(datetime.fromisoformat(time))
 

@@ -15,12 +15,14 @@ from tracker.importing.source import (
     Options,
     Source,
     assign_fields,
-    field_named,
-    position_id,
+    defaults,
+    require_fields,
     rfc3339,
 )
 
 Values = Mapping[str, Sequence[Value]]
+
+_TIME_FORM = "Write it like 2026-01-31 09:30."
 
 
 def read(data: bytes, options: Options) -> Source:
@@ -32,42 +34,39 @@ def read(data: bytes, options: Options) -> Source:
         date_order=options.date_order,
         allow_overlong=True,
     )
-    names = _field_columns(table, options)
-    as_text = {table.column(name).name for name in options.text_columns} | set(names.values())
-    values = {column.name: _read_column(column, names.get("time"), as_text) for column in table.columns}
-    fields = {field: values[name] for field, name in names.items()}
-    payload = {name: cells for name, cells in values.items() if name not in names.values()}
+    columns = {column.name: column for column in table.columns}
+    require_fields(columns, options, "column")
+    names = assign_fields(columns, options)
+    as_text = {table.column(name).name for name in options.text_columns}
+    fields = {field: (_times if field == "time" else _texts)(columns[name]) for field, name in names.items()}
+    payload = {
+        name: _texts(column) if name in as_text else column.values()
+        for name, column in columns.items()
+        if name not in names.values()
+    }
 
-    alerts = _alerts(table, fields, payload, options.tracker, _digest(values))
-    entries = (entry for _, entry in heapq.merge(alerts, _overlong(table)))
+    digest = _digest({name: fields[field] for field, name in names.items()} | payload)
+    entries = (entry for _, entry in heapq.merge(_alerts(table, fields, payload, options, digest), _overlong(table)))
     return Source(len(table.row_numbers) + len(table.overlong), entries, table.skipped)
 
 
-def _field_columns(table: Table, options: Options) -> dict[str, str]:
-    mapped = {field: table.column(name).name for field, name in options.mapping.items()}
-    # A column called id usually counts from 1, and tomorrow's file will do so again.
-    candidates = [
-        column.name for column in table.columns if field_named(column.name) != "id" or column.name in mapped.values()
-    ]
-    names = assign_fields(candidates, mapped)
-    if "sym" not in names:
-        known = ", ".join(quote(column.name) for column in table.columns[:30])
-        raise Invalid(f"No column is called sym. Name one with --map sym=COLUMN. The columns are {known}.")
-    if "tracker" not in names and not options.tracker:
-        raise Invalid("No column is called tracker. Give --tracker NAME, or --map tracker=COLUMN.")
-    return names
+def _texts(column: Column) -> Sequence[Value]:
+    return [text or None for text in column.texts()]
 
 
-def _read_column(column: Column, time_column: str | None, as_text: set[str]) -> Sequence[Value]:
-    if column.name == time_column:
-        return column.moments_or_texts()
-    if column.name in as_text:
-        return [text or None for text in column.texts()]
-    return column.values()
+def _times(column: Column) -> Sequence[Value]:
+    values = column.moments_or_texts()
+    if values and all(isinstance(value, str) for value in values):
+        raise Invalid(
+            f"Column {quote(column.name)} holds no dates: it begins with {quote(column.cells[0])}. {_TIME_FORM} "
+            "Or name another column with --map time=COLUMN, or read no time with --text time.",
+            code="not_a_date",
+        )
+    return values
 
 
 def _digest(values: Values) -> str:
-    """The same for the same table, whatever its format, its columns' order or which of them are fields."""
+    """The same for the same values, whatever the file's format and its columns' order."""
     digest = hashlib.sha256()
     for name in sorted(values, key=str.casefold):
         digest.update(exactjson.encode([name.casefold(), [_spelling(value) for value in values[name]]]))
@@ -81,18 +80,17 @@ def _spelling(value: Value) -> Value:
 
 
 def _alerts(
-    table: Table, fields: Values, payload: Values, tracker: str | None, digest: str
+    table: Table, fields: Values, payload: Values, options: Options, digest: str
 ) -> Iterator[tuple[int, Entry]]:
     for index, number in enumerate(table.row_numbers):
-        alert: dict[str, object] = {"tracker": tracker} if tracker else {}
-        alert["id"] = position_id(digest, index + 1)
+        alert = defaults(options, digest, index + 1)
         alert.update(_row(fields, index), payload=_row(payload, index))
         wording = None
         match alert.get("time"):
             case datetime() as moment:
                 alert["time"] = rfc3339(moment)
             case str(text):
-                wording = f"The time {quote(text)} is not a date. Write it like 2026-01-31 09:30."
+                wording = f"The time {quote(text)} is not a date. {_TIME_FORM}"
         yield number, Entry(f"Row {number}", exactjson.encode(alert), wording=wording)
 
 

@@ -1,20 +1,18 @@
 """Reads a file of alerts and hands them to the engine."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db import transaction
-
 from tracker import catalog
 from tracker.access import Access
-from tracker.actions.ingest import ingest, reject_unreadable
+from tracker.actions.ingest import Result, ingest, reject_unreadable
 from tracker.common.actor import Actor
-from tracker.common.errors import Invalid
+from tracker.common.errors import Conflict, Invalid
 from tracker.common.tables import MAX_BYTES, check_bytes
 from tracker.importing import from_json, from_table
+from tracker.importing.rehearsal import Rehearsal
 from tracker.importing.source import Options, Source
 
 # Each batch is one transaction, which holds its items' locks until it ends.
@@ -30,9 +28,9 @@ class Outcome(NamedTuple):
 
 def read_file(actor: Actor, path: Path, options: Options) -> Source:
     """Whatever refuses the file as a whole is raised here, before any alert is stored."""
-    if options.tracker:
-        # Left to the engine, one mistyped name would be kept as a rejection of every row.
-        Access(actor, catalog.current()).tracker(options.tracker)
+    # Left to the engine, one wrong name would be kept as a rejection of every row.
+    if options.tracker and not Access(actor, catalog.current()).tracker(options.tracker).active:
+        raise Conflict(f"{options.tracker} is inactive, and takes no new alerts.", code="tracker_inactive")
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -45,19 +43,18 @@ def read_file(actor: Actor, path: Path, options: Options) -> Source:
     return from_table.read(data, options)
 
 
-def raise_alerts(actor: Actor, source: Source) -> Iterator[Outcome]:
+def raise_alerts(actor: Actor, source: Source, *, dry_run: bool) -> Iterator[Outcome]:
+    rehearsal = Rehearsal(actor)
     entries = iter(source.entries)
     while batch := list(islice(entries, BATCH_SIZE)):
-        results = iter(ingest(actor, [entry.alert for entry in batch if not entry.fault]))
+        alerts = [entry.alert for entry in batch if not entry.fault]
+        results = iter(rehearsal.ingest(alerts) if dry_run else ingest(actor, alerts))
         for entry in batch:
-            result = reject_unreadable(actor, entry.alert, entry.fault) if entry.fault else next(results)
+            if not entry.fault:
+                result = next(results)
+            elif dry_run:
+                result = Result("rejected", refusal=entry.fault)
+            else:
+                result = reject_unreadable(actor, entry.alert, entry.fault)
             cause = (entry.wording or result.refusal.detail) if result.refusal else None
             yield Outcome(entry.place, result.outcome, cause)
-
-
-@contextmanager
-def rehearsal() -> Iterator[None]:
-    """Undo all that happens inside. In one transaction, later batches see the earlier ones' items."""
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)

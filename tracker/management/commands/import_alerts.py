@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from tqdm import tqdm
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
 from tracker.common.tables import DATE_ORDERS, DECIMAL_MARKS
-from tracker.importing.run import raise_alerts, read_file, rehearsal
+from tracker.importing.run import raise_alerts, read_file
 from tracker.importing.source import FIELDS, Options, Source, field_named
 
 ACTOR = Actor.system("import")
@@ -67,9 +66,8 @@ class Command(BaseCommand):
 
         counts = Counter(dict.fromkeys(OUTCOMES, 0))
         # `disable=None` shows the bar on a terminal only.
-        bar = tqdm(total=source.count, unit=" alerts", disable=None, leave=False)
-        with bar, rehearsal() if dry_run else nullcontext():
-            for outcome in raise_alerts(ACTOR, source):
+        with tqdm(total=source.count, unit=" alerts", disable=None, leave=False) as bar:
+            for outcome in raise_alerts(ACTOR, source, dry_run=dry_run):
                 counts[outcome.name] += 1
                 bar.update()
                 if outcome.cause:
@@ -82,9 +80,12 @@ class Command(BaseCommand):
             raise CommandError(f"{counts['rejected']} of {source.count} alerts rejected.")
 
     def _read(self, file: Path, given: dict[str, Any]) -> Source:
+        mapping = dict(given["map"])
+        if len(mapping) < len(given["map"]):
+            raise Invalid("--map names a field twice. A field takes one column.")
         options = Options(
             tracker=given["tracker"],
-            mapping=dict(given["map"]),
+            mapping=mapping,
             text_columns=given["text"],
             sheet=given["sheet"],
             decimal_mark=given["decimal"],
