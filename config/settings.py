@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from config import environment
+from config.unfold import UNFOLD as UNFOLD
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -37,7 +38,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_celery_beat",
-    "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "guardian",
@@ -48,13 +48,13 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "tracker.views.errors.RefusalPages",
 ]
 
 ROOT_URLCONF = "config.urls"
@@ -75,8 +75,6 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_MAX_AGE = 0
 
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
@@ -96,6 +94,35 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["tracker.api.authentication.Bearer", "tracker.api.authentication.Session"],
+    "DEFAULT_PERMISSION_CLASSES": ["tracker.api.authentication.SignedIn"],
+    "DEFAULT_PARSER_CLASSES": ["tracker.api.wire.ExactParser"],
+    "DEFAULT_RENDERER_CLASSES": ["tracker.api.wire.ExactRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "tracker.api.wire.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "tracker.api.schema.Schema",
+    "EXCEPTION_HANDLER": "tracker.api.problems.answer",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Action Tracker",
+    "VERSION": "1",
+    "DESCRIPTION": "Send alerts, and read and work the items that they become.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["tracker.api.authentication.SignedIn"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "COMPONENT_SPLIT_PATCH": False,
+}
+
+# A sweep that has not started when the next is due is dropped, so none pile up while the worker is away.
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": f"tracker.tasks.{name}", "schedule": 5, "options": {"expire_seconds": 5}}
+    for name in ("mark_overdue", "tidy")
+}
 
 LOGGING = {
     "version": 1,

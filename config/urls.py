@@ -1,4 +1,8 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
-urlpatterns = [path("admin/", admin.site.urls)]
+urlpatterns = [
+    path("api/v1/", include("tracker.api.urls")),
+    path("admin/", admin.site.urls),
+    path("", include("tracker.views.urls")),
+]

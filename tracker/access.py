@@ -8,7 +8,7 @@ from tracker import catalog as catalogs
 from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, NotFound, Unauthenticated
-from tracker.models import Grant, Item, Queue, Tracker, Transition
+from tracker.models import Grant, Item, Queue, Token, Tracker, Transition
 
 NOBODY: frozenset[int] = frozenset()
 
@@ -47,10 +47,17 @@ class Access:
 
     @cached_property
     def places(self) -> list[tuple[int, Queue]]:
-        """Each (audience, queue) that may hold a visible item. Only built-in trackers serve other audiences."""
+        """Each (audience, queue) that may hold a visible item. Other audiences use the built-in trackers."""
         queues_of = self.catalog.queues_of
         shared = [queue for tracker in self.catalog.builtin.values() for queue in queues_of[tracker.pk]]
         return [(each, queue) for each in sorted(self.audiences) for queue in queues_of.get(each, shared)]
+
+    @cached_property
+    def trackers(self) -> list[Tracker]:
+        """The trackers that may hold a visible item, with the built-in ones last."""
+        seen = {queue.tracker_id for _, queue in self.places}
+        visible = [tracker for pk, tracker in self.catalog.trackers.items() if pk in seen]
+        return sorted(visible, key=lambda tracker: (bool(tracker.builtin), tracker.label.casefold()))
 
     def items(self) -> QuerySet[Item]:
         return Item.objects.filter(audience__in=self.audiences)
@@ -100,22 +107,23 @@ class Access:
             raise Forbidden("Only an administrator may do this.")
 
 
-def token_actor(secret_digest: str, catalog: Catalog) -> Actor | None:
-    use = catalog.tokens.get(secret_digest)
+def token_actor(secret: str, catalog: Catalog) -> Actor:
+    digest = Token.digest_of(secret)
+    use = catalog.tokens.get(digest)
     if use is None or not (person := catalog.people[use.user_id]).is_active:
-        return None
-    return Actor(person.name, use.user_id, secret_digest)
+        raise Unauthenticated("This token is unknown or revoked, or its account is not active.")
+    return Actor(person.name, use.user_id, digest)
 
 
 def working_groups(catalog: Catalog, audience_id: int) -> dict[str, int]:
     """The groups that may work an audience's items, by name."""
-    return {catalog.groups[pk]: pk for pk in catalog.grants.get((audience_id, Grant.WORK), NOBODY)}
+    return dict(sorted((catalog.groups[pk], pk) for pk in catalog.grants.get((audience_id, Grant.WORK), NOBODY)))
 
 
 def working_users(catalog: Catalog, audience_id: int) -> dict[str, int]:
     """The users who may work an audience's items, by name."""
     return {
         person.name: pk
-        for pk, person in catalog.people.items()
+        for pk, person in sorted(catalog.people.items(), key=lambda pair: pair[1].name)
         if person.is_active and Access(Actor(person.name, pk), catalog).works(audience_id)
     }

@@ -8,7 +8,8 @@ The objects here are shared between threads: read them, and never change or save
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import Group, User
@@ -89,6 +90,13 @@ class Catalog:
         )
         self.queue_groups = _sets(QueueGrant.objects.values_list("content_object", "group"))
         self.transition_groups = _sets(TransitionGrant.objects.values_list("content_object", "group"))
+
+    @cached_property
+    def names(self) -> frozenset[Hashable]:
+        """Every name that an item's row or a filter can hold, with what it stands for."""
+        named: list[Mapping[int, Any]] = [self.trackers, self.queues, self.resolutions, self.people]
+        names = {(kind, pk, row.name) for kind, rows in enumerate(named) for pk, row in rows.items()}
+        return frozenset({*names, *self.groups.items()})
 
     def knowing(self, item: Item) -> "Catalog":
         """This catalog, or a newer one if the item, read a moment later, names something made in between."""

@@ -1,0 +1,1 @@
+"""REST, under /api/v1/. Views only translate: every decision is an action's or a query's."""

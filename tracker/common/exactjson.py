@@ -13,7 +13,8 @@ MAX_DEPTH = 64
 MAX_EXPONENT = 400
 MAX_NUMBER_LENGTH = 1000
 
-_encoder = msgspec.json.Encoder(decimal_format="number")
+# The hook is for subclasses of str, such as rendered templates.
+_encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=str.__str__)
 encode = _encoder.encode
 
 

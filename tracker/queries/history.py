@@ -71,6 +71,8 @@ def describe(row: Row) -> str:
             return f"{verb} it from {data['from']} to {data['to']}{resolved}{also}"
         case Kind.ASSIGNED:
             return assigned
+        case Kind.COMMENTED:
+            return "commented"
         case Kind.EDITED:
             return f"edited {', '.join(data['after'])}"
         case Kind.OVERDUE:

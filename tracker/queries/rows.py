@@ -1,4 +1,4 @@
-"""An item as REST and the socket give it."""
+"""An item as programs get it, and as templates do."""
 
 from typing import Any
 
@@ -43,4 +43,18 @@ def item_row(item: Item, catalog: Catalog) -> dict[str, Any]:
         "entered_at": item.entered_at,
         "last_alert_at": item.last_alert_at,
         "closed_at": item.closed_at,
+    }
+
+
+def shown_item(item: Item, catalog: Catalog) -> dict[str, Any]:
+    catalog = catalog.knowing(item)
+    assignee, assignee_type = assignee_of(item, catalog)
+    return {
+        "item": item,
+        "tracker": catalog.trackers[item.tracker_id],
+        "queue": catalog.queues[item.queue_id],
+        "resolution": catalog.resolutions.get(item.resolution_id or 0),
+        "severity": _SEVERITY_NAMES[item.severity],
+        "assignee": assignee,
+        "assignee_type": assignee_type,
     }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import connection, transaction
 
+from tracker.access import Access
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.store import store
 from tracker.common.actor import Actor
@@ -30,6 +31,9 @@ def ingest(
         raise TooLarge(f"A list holds at most {MAX_ALERTS:,} alerts.", code="too_many_alerts")
     if audience_id is not None and not actor.is_system:
         raise Forbidden("Only the product chooses an item's audience.")
+    if not alerts:
+        Access(actor).require_write()
+        return []
     return _offer([Offer(actor, raw, audience_id) for raw in alerts], dry_run)
 
 
@@ -48,6 +52,6 @@ def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:
     else:
         store(offers)
     results = [offer.result for offer in offers]
-    if results and isinstance(results[0].refusal, Unauthenticated):
+    if isinstance(results[0].refusal, Unauthenticated):
         raise results[0].refusal
     return results

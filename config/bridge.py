@@ -1,0 +1,70 @@
+"""Serves a WSGI application from an ASGI server, with one hop to a thread for each request.
+
+Django's own ASGI handler hops for every middleware and signal, which costs more than storing an alert.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+from wsgiref.types import WSGIApplication
+
+from a2wsgi.wsgi import build_environ
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+_BODY_IN_MEMORY = 1024 * 1024
+
+
+class Bridge:
+    def __init__(self, application: WSGIApplication, *, threads: int, max_body: int) -> None:
+        self._application, self._max_body = application, max_body
+        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="request")
+
+    async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
+        # The body is read first and the answer sent last, so that a slow client holds no thread.
+        with SpooledTemporaryFile(_BODY_IN_MEMORY) as body:
+            # WSGI spells X-Name and X_Name alike, so the second could pass for what a proxy vouched for.
+            scope = scope | {"headers": [header for header in scope["headers"] if b"_" not in header[0]]}
+            environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
+            # A body past the limit is left unread. The application refuses it by its length.
+            if int(environ.get("CONTENT_LENGTH", 0)) <= self._max_body:
+                if not await self._read(receive, body):
+                    return
+                environ["CONTENT_LENGTH"] = str(body.tell())
+                body.seek(0)
+            loop = asyncio.get_running_loop()
+            for message in await loop.run_in_executor(self._threads, self._respond, environ, send, loop):
+                await send(message)
+
+    async def _read(self, receive: Receive, body: IO[bytes]) -> bool:
+        """Returns False if the client left."""
+        while (message := await receive())["type"] == "http.request":
+            body.write(message.get("body", b""))
+            if not message.get("more_body") or body.tell() > self._max_body:
+                return True
+        return False
+
+    def _respond(self, environ: Any, send: Any, loop: asyncio.AbstractEventLoop) -> list[Message]:
+        """Returns what remains to be sent. A streamed answer goes out from here, at the client's pace."""
+        unsent: list[Message] = []
+
+        def start_response(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+            encoded = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
+            unsent[:] = [{"type": "http.response.start", "status": int(status[:3]), "headers": encoded}]
+
+        response = self._application(environ, start_response)
+        try:
+            if not getattr(response, "streaming", False):
+                return [*unsent, {"type": "http.response.body", "body": b"".join(response)}]
+            for chunk in response:
+                unsent.append({"type": "http.response.body", "body": chunk, "more_body": True})
+                while unsent:
+                    asyncio.run_coroutine_threadsafe(send(unsent.pop(0)), loop).result()
+            return [*unsent, {"type": "http.response.body"}]
+        finally:
+            if close := getattr(response, "close", None):
+                close()

@@ -1,0 +1,67 @@
+"""Listing, reading, creating and editing items."""
+
+from functools import partial
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tracker import catalog
+from tracker.actions.creation import create_item
+from tracker.actions.editing import edit_payload
+from tracker.api import answers, shapes
+from tracker.api.base import View
+from tracker.api.schema import ITEM_FILTERS, PAGING
+from tracker.models import Item
+from tracker.queries import history, lists
+from tracker.queries.filters import ItemFilter
+from tracker.queries.rows import item_row
+
+
+def changed(item: Item, status: int = 200) -> Response:
+    """The answer to an action."""
+    return Response(item_row(item, catalog.unsafe_last_seen()), status)
+
+
+class Items(View):
+    @extend_schema(
+        operation_id="list_items", parameters=[*ITEM_FILTERS, *PAGING], responses=answers.page_of(answers.Item)
+    )
+    def get(self, request: Request) -> Response:
+        """The items that you may see, newest first."""
+        access, wanted = self.access(), ItemFilter.parse(self.query(ItemFilter.names()))
+        size, cursor = self.paging()
+        items, cursor = lists.page(access, wanted, size, beyond=cursor)
+        return self.page([item_row(item, access.catalog) for item in items], cursor)
+
+    @extend_schema(operation_id="create_item", request=shapes.NewItem, responses={201: answers.Item})
+    def post(self, request: Request) -> Response:
+        """Create an item by hand."""
+        return changed(create_item(self.actor, **self.body(shapes.NewItem)), 201)
+
+
+class OneItem(View):
+    @extend_schema(operation_id="read_item", responses=answers.Item)
+    def get(self, request: Request, id: int) -> Response:
+        access = self.access()
+        return Response(item_row(access.item(id), access.catalog))
+
+    @extend_schema(operation_id="edit_item", request=shapes.Edit, responses=answers.Item)
+    def patch(self, request: Request, id: int) -> Response:
+        """Edit the payload. The edits outlast reissues."""
+        edit = self.body(shapes.Edit)
+        return changed(edit_payload(self.actor, id, edit.pop("payload"), **edit))
+
+
+class History(View):
+    @extend_schema(operation_id="list_history", parameters=PAGING, responses=answers.page_of(answers.Entry))
+    def get(self, request: Request, id: int) -> Response:
+        """Everything that happened to the item, newest first."""
+        return self.page_by("seq", partial(history.entries, self.access().item(id)))
+
+
+class ItemAlerts(View):
+    @extend_schema(operation_id="list_alerts", parameters=PAGING, responses=answers.page_of(answers.KeptAlert))
+    def get(self, request: Request, id: int) -> Response:
+        """The item's alerts as they were accepted, newest first."""
+        return self.page_by("seq", partial(history.alerts, self.access().item(id)))

@@ -1,0 +1,21 @@
+from django.contrib.auth.decorators import login_required
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from tracker.api import alerts, items, problems, trackers, working
+
+app_name = "api"
+urlpatterns = [
+    path("alerts/", alerts.Alerts.as_view(), name="alerts"),
+    path("items/", items.Items.as_view(), name="items"),
+    path("items/<int:id>/", items.OneItem.as_view(), name="item"),
+    path("items/<int:id>/history/", items.History.as_view(), name="history"),
+    path("items/<int:id>/alerts/", items.ItemAlerts.as_view(), name="item-alerts"),
+    path("items/<int:id>/transitions/", working.Transitions.as_view(), name="transitions"),
+    path("items/<int:id>/comments/", working.Comments.as_view(), name="comments"),
+    path("items/<int:id>/assignment/", working.Assignment.as_view(), name="assignment"),
+    path("trackers/", trackers.Trackers.as_view(), name="trackers"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
+    re_path("", problems.no_such_route, name="unknown"),
+]

@@ -1,0 +1,52 @@
+"""What pages, REST and sockets share in answering a request."""
+
+import logging
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import InterfaceError, OperationalError
+from django.http import HttpResponse, RawPostDataException
+
+from tracker.common.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+
+logger = logging.getLogger(__name__)
+
+
+def as_refusal(error: Exception) -> Refusal | None:
+    """What to tell the caller about an error, unless it is a fault of ours."""
+    match error:
+        case Refusal():
+            return error
+        case RequestDataTooBig():
+            return TooLarge(f"A request's body takes at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.")
+        case TooManyFieldsSent():
+            return Invalid("The request has too many parameters.")
+        case RawPostDataException():
+            return Invalid("The body must be JSON, not a multipart form.", code="malformed_json")
+        case OperationalError() | InterfaceError():
+            logger.warning("The database failed a request: %s", error)
+            return Unavailable("The database is not answering. Try again in a moment.")
+    return None
+
+
+def refused(refusal: Refusal, content: str | bytes, content_type: str | None = None) -> HttpResponse:
+    response = HttpResponse(content, content_type, refusal.status)
+    if refusal.status == Unavailable.status:
+        response["Retry-After"] = "2"
+    if refusal.status == Unauthenticated.status:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def bearer_secret(authorization: str) -> str | None:
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def whole_number(text: object, name: str, least: int, most: int) -> int:
+    try:
+        if isinstance(text, str | int) and not isinstance(text, bool) and least <= (number := int(text)) <= most:
+            return number
+    except ValueError:
+        pass
+    raise Invalid(f"{name} is a whole number from {least:,} to {most:,}.")
