@@ -1,0 +1,1 @@
+"""The pages. Like REST's views, they only translate."""

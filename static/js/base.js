@@ -1,0 +1,26 @@
+// What every page does. It loads before the first paint, so that the chosen theme never flashes.
+
+if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const theme = (localStorage.theme ?? system) === "dark" ? "light" : "dark";
+  document.documentElement.dataset.theme = localStorage.theme = theme;
+}
+
+addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.dataset.copy) {
+    const field = document.getElementById(target.dataset.copy);
+    field.select();
+    // Over plain HTTP there is no clipboard, but the text is now selected.
+    await navigator.clipboard?.writeText(field.value);
+    target.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
+  }
+});
+
+addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

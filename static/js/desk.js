@@ -1,0 +1,152 @@
+// Joins the desk's parts. The address holds the view: its filters, and the open item.
+
+import { Connection } from "./connection.js";
+import { List } from "./list.js";
+import { Pane } from "./pane.js";
+import { parse, request } from "./request.js";
+
+const TYPING_PAUSE = 200;
+const STATES = { live: "Live", polling: "Polling", stale: "Stale", ended: "Signed out" };
+
+const byId = (id) => document.getElementById(id);
+const desk = byId("desk");
+const filters = byId("filters");
+const first = JSON.parse(byId("first-news").textContent);
+let { catalog, counts } = first;
+let shownFilter = filterQuery().toString();
+
+const list = new List({ scroller: byId("scroller"), body: byId("rows"), arrivals: byId("arrivals"), onChoose: choose });
+const pane = new Pane({ element: byId("pane"), user: desk.dataset.user, onClose: hidePane, onActed: () => connection.poll() });
+const connection = new Connection({
+  socketPath: "/ws/desk/",
+  pollUrl: desk.dataset.poll,
+  query: viewQuery(),
+  onNews: showNews,
+  onState: showState,
+});
+list.update(first, true);
+list.select(pane.id);
+
+function filterQuery() {
+  const query = new URLSearchParams();
+  for (const field of filters.elements) {
+    if (field.value !== (field.dataset.default ?? "")) query.set(field.name, field.value);
+  }
+  return query;
+}
+
+function viewQuery() {
+  const query = filterQuery();
+  if (pane.id) query.set("item", pane.id);
+  return query.toString();
+}
+
+function changeView() {
+  const query = viewQuery();
+  history.replaceState(null, "", query ? `?${query}` : location.pathname);
+  connection.follow(query);
+}
+
+async function choose(id, { byKeyboard = false } = {}) {
+  if (id !== pane.id) {
+    const opening = pane.open(id);
+    list.select(id);
+    changeView();
+    await opening;
+  }
+  if (byKeyboard) pane.element.focus();
+}
+
+function hidePane() {
+  list.focus(pane.id);
+  choose(0);
+}
+
+function showNews(news) {
+  const isNewCatalog = "catalog" in news && news.catalog !== catalog;
+  const filter = filterQuery().toString();
+  const isNewFilter = "view" in news && filter !== shownFilter;
+  if (isNewFilter) {
+    shownFilter = filter;
+    byId("scroller").scrollTop = 0;
+  }
+  if (news.order || news.rows) list.update(news, isNewFilter);
+  if (news.total) byId("total").textContent = news.total;
+  if (news.counts) showCounts(news.counts);
+  if (news.item) pane.hear(...news.item);
+  if (isNewCatalog) {
+    catalog = news.catalog;
+    pane.hear(pane.id);
+    loadNavigation();
+  }
+}
+
+function showCounts(latest) {
+  counts = latest;
+  for (const count of document.querySelectorAll("[data-count]")) {
+    count.textContent = count.dataset.value = counts[count.dataset.count] ?? "";
+  }
+}
+
+async function loadNavigation() {
+  const { status, text } = await request(`${desk.dataset.navigation}?${filterQuery()}`);
+  if (status !== 200) return;
+  const focused = byId("navigation").querySelector(":focus")?.href;
+  byId("navigation").replaceChildren(parse(text));
+  [...byId("navigation").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
+  showCounts(counts);
+}
+
+function showState(state, heardAt, cause) {
+  const status = byId("connection");
+  if (status.dataset.state === state) return;
+  status.dataset.state = state;
+  status.textContent = STATES[state];
+  status.title = state === "polling" ? "No websocket is open, so the list is fetched every three seconds." : "";
+  desk.classList.toggle("is-stale", state === "stale");
+  const trouble = byId("trouble");
+  trouble.hidden = state === "live" || state === "polling";
+  if (state === "stale") {
+    const time = new Date(heardAt).toLocaleTimeString();
+    trouble.textContent = `This list is as it was at ${time}. ${cause || "The server is not answering."} It will catch up by itself.`;
+  }
+  if (state === "ended") {
+    const link = Object.assign(document.createElement("a"), { textContent: "Sign in again" });
+    link.href = `${desk.dataset.login}?${new URLSearchParams({ next: location.pathname + location.search })}`;
+    trouble.replaceChildren("You have been signed out. Anything that you had typed is kept. ", link);
+    list.clear();
+    pane.open(0);
+    byId("navigation").replaceChildren();
+    byId("total").textContent = "";
+  }
+}
+
+let typing;
+addEventListener("input", ({ target }) => {
+  if (target.form !== filters) return;
+  clearTimeout(typing);
+  typing = setTimeout(changeView, target.matches("select") ? 0 : TYPING_PAUSE);
+});
+filters.addEventListener("submit", (event) => event.preventDefault());
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.matches("input, textarea, select")) {
+    if (key === "Escape" && target.matches("textarea")) pane.element.focus();
+    return;
+  }
+  const arrows = target === document.body || target.closest("#rows");
+  const action = {
+    j: () => list.step(+1),
+    k: () => list.step(-1),
+    ArrowDown: arrows && (() => list.step(+1)),
+    ArrowUp: arrows && (() => list.step(-1)),
+    c: () => byId("comment")?.focus(),
+    "/": () => byId("search").select(),
+    Escape: pane.id && hidePane,
+  }[key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});

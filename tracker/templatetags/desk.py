@@ -1,0 +1,53 @@
+"""How values read on a page."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+
+from tracker.common import exactjson
+
+register = template.Library()
+
+
+@register.filter
+def moment(at: datetime) -> str:
+    """A time in the business zone."""
+    return _time(at, "moment", "%d %b %Y, %H:%M:%S")
+
+
+@register.filter
+def age(at: datetime) -> str:
+    """A time that the page's script keeps showing as "5m" or "2d"."""
+    return _time(at, "age", "%d %b")
+
+
+def _time(at: datetime, kind: str, layout: str) -> str:
+    local = timezone.localtime(at)
+    return format_html(
+        '<time class="{}" datetime="{}" title="{}">{}</time>',
+        kind,
+        local.isoformat(timespec="seconds"),
+        local.strftime("%a %d %b %Y, %H:%M:%S %Z"),
+        local.strftime(layout).lstrip("0"),
+    )
+
+
+@register.filter
+def fields(payload: dict[str, Any]) -> list[tuple[str, str, bool]]:
+    """Each field's name and text, and whether that text is JSON."""
+    return [
+        (name, value, False) if isinstance(value, str) else (name, msgspec.json.format(exactjson.dumps(value)), True)
+        for name, value in payload.items()
+    ]
+
+
+@register.simple_tag(takes_context=True)
+def count(context: template.Context, kind: str, pk: int) -> str:
+    """A count that the page's script keeps up to date."""
+    name = f"{kind}-{pk}"
+    number = (context.get("counts") or {}).get(name, "")
+    return format_html('<span class="count" data-count="{}" data-value="{}">{}</span>', name, number, number)

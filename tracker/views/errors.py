@@ -1,0 +1,21 @@
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from tracker.common.web import as_refusal, refused
+from tracker.views.base import is_fetch
+
+
+class RefusalPages(MiddlewareMixin):
+    """Shows a refusal as a page, or gives a script its bare sentence."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not (refusal := as_refusal(error)):
+            return None
+        if is_fetch(request):
+            return refused(refusal, refusal.detail, "text/plain; charset=utf-8")
+        # Without the request, which would ask a database that may be away who the user is.
+        context = {"title": HTTPStatus(refusal.status).phrase, "detail": refusal.detail}
+        return refused(refusal, render_to_string("error.html", context))

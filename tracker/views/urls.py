@@ -1,0 +1,18 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from tracker.views import desk, health, pane, passwords, tokens
+
+urlpatterns = [
+    path("", desk.desk, name="desk"),
+    path("desk/poll/", desk.poll, name="desk-poll"),
+    path("desk/navigation/", desk.navigation, name="desk-navigation"),
+    path("items/<int:id>/", pane.pane, name="item"),
+    path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/password/", passwords.ChangePassword.as_view(), name="change-password"),
+    path("accounts/password/<uidb64>/<token>/", passwords.SetPassword.as_view(), name="set-password"),
+    path("accounts/tokens/", tokens.tokens, name="tokens"),
+    path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
+    path("healthz", health.healthz, name="healthz"),
+]
