@@ -4,6 +4,7 @@ from celery import shared_task
 
 from tracker.actions import overdue, upkeep
 from tracker.common.actor import Actor
+from tracker.demo import feed
 
 
 @shared_task(ignore_result=True)
@@ -15,3 +16,8 @@ def mark_overdue() -> None:
 def tidy() -> None:
     upkeep.number_changes()
     upkeep.fold_counts()
+
+
+@shared_task(ignore_result=True)
+def feed_demo() -> None:
+    feed.send_one()

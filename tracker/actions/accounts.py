@@ -1,7 +1,9 @@
 """The first administrator, API tokens, and links that set a password."""
 
 import secrets
+from collections.abc import Iterable
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
@@ -32,6 +34,14 @@ def ensure_administrator(actor: Actor) -> str | None:
         raise Conflict("There is no administrator, and the name admin is taken. Run createsuperuser to make one.")
     password = generate_password()
     User.objects.create_superuser("admin", password=password)
+    return password
+
+
+def give_password(actor: Actor, usernames: Iterable[str]) -> str:
+    """Set one generated password for these users, and return it."""
+    Access(actor).require_administrator()
+    password = generate_password()
+    User.objects.filter(username__in=usernames).update(password=make_password(password))
     return password
 
 

@@ -1,0 +1,74 @@
+"""A surveillance desk to try the product on."""
+
+import json
+import shlex
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from tracker import catalog
+from tracker.actions import accounts
+from tracker.common.actor import Actor
+from tracker.configfile import apply_files
+from tracker.demo import feed
+from tracker.demo.past import Past
+from tracker.models import Alert, Item, Token, Tracker
+
+_ACTOR = Actor.system("demo")
+_ROLES = {
+    "analyst": "works alerts",
+    "reviewer": "works them too: try a second browser",
+    "supervisor": "also signs off and reopens",
+    "operator": "works stale prices only",
+    "auditor": "reads everything",
+}
+_FIRST_ALERT = {"tracker": "LateTrade", "sym": "VOD.L", "severity": "high", "summary": "My first alert"}
+
+
+def holds_real_data() -> bool:
+    """A demo that a plain `up` has since taken over counts as real once anything has been put in."""
+    trackers = Tracker.objects.filter(builtin="")
+    if (task := feed.schedule()) is None:
+        return trackers.exists() or Item.objects.exists() or User.objects.exclude(username="admin").exists()
+    return not task.enabled and (
+        trackers.filter(modified_at__gt=task.date_changed).exists()
+        or Alert.objects.filter(tracker__in=trackers, received_at__gt=task.date_changed).exists()
+    )
+
+
+def pause() -> None:
+    feed.switch(on=False)
+
+
+@transaction.atomic
+def start(url: str, home: Path) -> str:
+    """Fills the desk if it is empty, and turns the feed on. Returns how to get in."""
+    file = home / "demo-credentials.json"
+    secrets = json.loads(file.read_text()) if file.exists() else {}
+    if feed.schedule() is None:
+        secrets = {"admin": accounts.ensure_administrator(_ACTOR)}
+        apply_files(_ACTOR, [Path(__file__).with_name("desk.yaml")])
+        secrets["others"] = accounts.give_password(_ACTOR, _ROLES)
+        Past().play()
+    if Token.digest_of(secrets.get("token", "")) not in catalog.current().tokens:
+        sender = "feed" if User.objects.filter(username="feed", is_active=True).exists() else None
+        secrets["token"] = accounts.create_token(_ACTOR, sender, "Demo") if sender else "TOKEN"
+    feed.switch(on=True)
+    file.touch(0o600)
+    file.write_text(json.dumps(secrets))
+    return _welcome(url, secrets)
+
+
+def _welcome(url: str, secrets: dict[str, str]) -> str:
+    lines = ["This is the demo. Its passwords were generated for this home."]
+    if secrets.get("admin"):
+        lines += ["  user: admin", f"  password: {secrets['admin']}"]
+    if secrets.get("others"):
+        lines += [f"These users have the password {secrets['others']}"]
+        lines += [f"  {name:12}{role}" for name, role in _ROLES.items()]
+    curl = [
+        *("curl", f"{url}/api/v1/alerts/", "-H", f"Authorization: Bearer {secrets['token']}"),
+        *("-H", "Content-Type: application/json", "-d", json.dumps(_FIRST_ALERT)),
+    ]
+    return "\n".join([*lines, "Send an alert, and watch it arrive:", f"  {shlex.join(curl)}"])
