@@ -149,6 +149,22 @@ def test_saving_an_untouched_page_writes_nothing(cast, submit):
     assert catalog.current().epoch == epoch
 
 
+def test_an_old_page_does_not_undo_a_newer_change(cast, client, submit):
+    old = Filled(client.get(address(cast.tracker))).data | {"display_name": "Typed"}
+    assert saved(submit(cast.tracker, {"grant_view": None}))
+    response = client.post(address(cast.tracker), old)
+    assert "changed while the page was open" in refusal(response)
+    assert Filled(response).data["display_name"] == "Typed"
+    assert not Access(cast.auditor).sees(cast.tracker.pk)
+
+
+def test_a_page_whose_queue_has_gone_says_so(cast, client):
+    old = Filled(client.get(address(cast.tracker))).data
+    client.post(address(queue("Escalated"), "delete"), {"post": "yes"})
+    response = client.post(address(cast.tracker), old)
+    assert "changed while the page was open" in response.text
+
+
 def test_the_initial_queue_is_replaced_in_one_go(cast, submit):
     changes = {
         "queues-TOTAL_FORMS": 5,
@@ -205,11 +221,17 @@ def test_the_checks_of_files_hold_in_forms(cast, submit):
 def test_what_is_in_use_is_not_deleted(cast, client):
     cast.close(cast.alert())
     in_use = [cast.tracker, queue("Closed"), queue("Investigating"), queue("Open"), cast.user("analyst")]
-    in_use += [Resolution.objects.get(name="Resolved"), group("supervisors"), cast.user("admin")]
+    in_use += [Resolution.objects.get(name="Resolved"), group("supervisors")]
     for row in (*in_use, Tracker.objects.get(builtin="system")):
         response = client.post(address(row, "delete"), {"post": "yes"}, follow=True)
         assert [message.level_tag for message in response.context["messages"]] == ["error"]
         assert type(row).objects.filter(pk=row.pk).exists()
+
+
+def test_an_administrator_is_not_deleted_while_they_are_the_last(cast, client):
+    response = client.post(address(cast.user("admin"), "delete"), {"post": "yes"}, follow=True)
+    assert "is the last active superuser" in response.text
+    assert User.objects.filter(username="admin").exists()
 
 
 def test_what_is_not_in_use_is_deleted(cast, client):

@@ -1,24 +1,28 @@
 """The two kinds of admin page: one that changes configuration through its action, and one that only reads."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from django.contrib import messages
-from django.contrib.admin import ShowFacets
+from django.contrib import admin, messages
 from django.db.models import Model
 from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
 from unfold.admin import ModelAdmin, TabularInline
 
-from tracker.actions.configuration import Change, changing
+from tracker.actions.configuration import Change, changing, check_deletion
 from tracker.admin.forms import ConfigurationForm
 from tracker.common.actor import Actor
-from tracker.common.errors import Refusal
+from tracker.common.errors import Conflict, Refusal
 
 STAMPS = ("created_at", "created_by", "modified_at", "modified_by")
 RECORD = ("Record", {"fields": [STAMPS[:2], STAMPS[2:]]})
+
+_OUT_OF_DATE = "This was changed while the page was open, so nothing was saved. Open it again and repeat your change."
 
 _refusals: WeakKeyDictionary[HttpRequest, Refusal] = WeakKeyDictionary()
 
@@ -27,6 +31,7 @@ class ConfigurationAdmin(ModelAdmin):
     """Its form, a `ConfigurationForm`, says what to write."""
 
     warn_unsaved_form = True
+    change_form_before_template = "admin/seen.html"
     fixed_once_made: tuple[str, ...] = ()
 
     def get_readonly_fields(self, request: HttpRequest, obj: Model | None = None) -> Sequence[str]:
@@ -58,12 +63,24 @@ class ConfigurationAdmin(ModelAdmin):
         form.refusal = _refusals.get(request)
         return form
 
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> Any:
+        if kwargs["obj"]:
+            form = context["adminform"].form
+            stored = _fingerprint(form, [inline.formset for inline in context["inline_admin_formsets"]])
+            context["seen"] = request.POST.get("seen", stored)
+            if context["seen"] != stored and not form.refusal:
+                form.add_error(None, _OUT_OF_DATE)
+        return super().render_change_form(request, context, **kwargs)
+
     def save_model(self, request: HttpRequest, obj: Model, form: ModelForm, change: bool) -> None:
         """Left to `save_related`, since a row and its inlines are checked together."""
 
     def save_related(
         self, request: HttpRequest, form: ConfigurationForm, formsets: list[BaseInlineFormSet], change: bool
     ) -> None:
+        # A page writes all its fields, so an old one could bring back a grant that has been taken away.
+        if request.POST.get("seen") not in (None, _fingerprint(form, formsets)):
+            raise Conflict(_OUT_OF_DATE)
         with changing(Actor.of(request.user)) as writing:
             form.write(writing)
             for formset in formsets:
@@ -86,9 +103,9 @@ class ConfigurationAdmin(ModelAdmin):
         return response
 
     def get_deleted_objects(self, objs: Sequence[Model], request: HttpRequest) -> tuple[Any, ...]:
-        # Tried first, because Django would find a row to be in use by loading every item that uses it.
-        with changing(Actor.of(request.user), rehearsal=True) as change:
-            change.delete(*objs)
+        # First, because Django would find a row to be in use by loading every item that uses it.
+        for row in objs:
+            check_deletion(row)
         listed, counts, _, protected = super().get_deleted_objects(objs, request)
         return listed, counts, set(), protected
 
@@ -99,17 +116,30 @@ class ConfigurationAdmin(ModelAdmin):
 
 class ConfigurationInline(TabularInline):
     extra = 0
-    show_change_link = True
+    hide_title = True
+    template_after = "admin/inline_note.html"
+    note: str
+    """Shown under the table."""
+
+    @admin.display(description="")
+    def own_page(self, row: Model) -> str:
+        if row.pk is None:
+            return ""
+        address = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", args=[row.pk])
+        return format_html('<a class="text-link" href="{}" aria-label="More about {}">More</a>', address, row)
 
     def get_formset(self, request: HttpRequest, obj: Model | None = None, **kwargs: Any) -> Any:
         formset = super().get_formset(request, obj, **kwargs)
         # The action decides what may be deleted, without loading every item that is in the way.
         formset.form.hand_clean_DELETE = lambda form: None
+        for name, field in formset.form.base_fields.items():
+            # The table's headings are not labels.
+            field.widget.attrs["aria-label"] = field.label or name.capitalize()
         return formset
 
 
 class ReadOnlyAdmin(ModelAdmin):
-    show_facets = ShowFacets.NEVER
+    show_facets = admin.ShowFacets.NEVER
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -119,6 +149,16 @@ class ReadOnlyAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+
+def _fingerprint(form: ModelForm, formsets: list[BaseInlineFormSet]) -> str:
+    """Of the stored values behind a page."""
+    rows = [form, *(row for formset in formsets for row in formset.initial_forms)]
+    stored = [
+        {name: sorted(each.pk for each in value) if isinstance(value, list) else value for name, value in initial}
+        for initial in (row.initial.items() for row in rows)
+    ]
+    return sha256(repr(stored).encode()).hexdigest()
 
 
 def kept_forms(formset: BaseInlineFormSet) -> list[Any]:

@@ -27,8 +27,8 @@ def users_field(label: str) -> forms.ModelMultipleChoiceField:
 
 
 def position_field() -> forms.IntegerField:
-    """For a row of an inline, where leaving it blank puts the row last."""
-    return forms.IntegerField(min_value=0, required=False, widget=UnfoldAdminIntegerFieldWidget)
+    help_text = "Lower comes first. Blank puts it last."
+    return forms.IntegerField(min_value=0, required=False, help_text=help_text, widget=UnfoldAdminIntegerFieldWidget)
 
 
 class TimeToLiveField(forms.Field):

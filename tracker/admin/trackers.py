@@ -1,10 +1,10 @@
 """A tracker's page, where its grants, queues and transitions are made and changed together."""
 
-from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.utils import display_for_value
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
@@ -27,7 +27,7 @@ class TrackerForm(ConfigurationForm):
     grant_work = groups_field("Work", "Read, comment, assign, be assigned and move items.")
     grant_view = groups_field("View", "Read items, and nothing else.")
     grant_raise = groups_field("Raise", "Post alerts, and nothing else. For feeds.")
-    grant_create = groups_field("Create", "Counts only where the create role is required, and then beside Work.")
+    grant_create = groups_field("Create", "Create items by hand, where the role is required. They need Work too.")
 
 
 class QueueRow(ConfigurationForm):
@@ -44,6 +44,13 @@ class TransitionRow(ConfigurationForm):
     target = forms.ChoiceField(label="To", required=False, widget=UnfoldAdminSelectWidget({"data-queue-rows": True}))
     groups = groups_field("Only for groups")
     position = position_field()
+
+    class Meta:
+        labels = {"min_comment": "Comment", "assign_to_current_user": "Assign"}
+        help_texts = {
+            "min_comment": "The fewest characters that its comment must have.",
+            "assign_to_current_user": "Assigns the item to whoever makes the transition.",
+        }
 
     def offer(self, queue_rows: list[QueueRow]) -> None:
         choices = [("", "-"), *((row.prefix, row["name"].value() or "") for row in queue_rows)]
@@ -67,7 +74,6 @@ class StartingInline(ConfigurationInline):
     """A new tracker's page starts with the smallest workflow that passes the checks."""
 
     starting_rows: list[dict[str, Any]]
-    template_after = "admin/inline_note.html"
 
     def get_extra(self, request: HttpRequest, obj: Tracker | None = None, **kwargs: Any) -> int:
         return 0 if obj else len(self.starting_rows)
@@ -76,15 +82,15 @@ class StartingInline(ConfigurationInline):
 class QueueInline(StartingInline):
     model = Queue
     form = QueueRow
-    fields = ["name", "state", "ttl", "position", "resolution_names"]
-    readonly_fields = ["resolution_names"]
+    fields = ["name", "state", "ttl", "position", "resolution_names", "own_page"]
+    readonly_fields = ["resolution_names", "own_page"]
     starting_rows = [
         {"name": "Open", "state": Queue.State.INITIAL, "position": 1},
         {"name": "Closed", "state": Queue.State.FINAL, "position": 9},
     ]
     note = (
         "New items start in the one initial queue, and are closed in a final one. "
-        "Once a queue is saved, its own page has its resolutions, colour and groups."
+        "Once a queue is saved, More leads to its resolutions, colour and groups."
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Queue]:
@@ -92,7 +98,7 @@ class QueueInline(StartingInline):
 
     @admin.display(description="Resolutions")
     def resolution_names(self, queue: Queue) -> str:
-        return ", ".join(each.name for each in queue.resolutions.all()) or "-"
+        return ", ".join(each.name for each in queue.resolutions.all()) if queue.pk else ""
 
 
 class TransitionInline(StartingInline):
@@ -128,10 +134,9 @@ class TrackerAdmin(ConfigurationAdmin):
         newest = Alert.objects.filter(tracker=OuterRef("pk")).order_by("-received_at").values("received_at")[:1]
         return Tracker.objects.annotate(newest_alert_at=Subquery(newest))
 
-    @admin.display(ordering="newest_alert_at", empty_value="Never")
-    def last_triggered(self, tracker: Any) -> datetime | None:
-        at: datetime | None = tracker.newest_alert_at
-        return at
+    @admin.display(ordering="newest_alert_at")
+    def last_triggered(self, tracker: Any) -> str:
+        return display_for_value(tracker.newest_alert_at, "Never")
 
     @admin.display
     def owner(self, tracker: Tracker) -> Any:

@@ -26,7 +26,10 @@ class QueueForm(ConfigurationForm):
 
     class Meta:
         widgets = {"color": UnfoldAdminTextInputWidget({"placeholder": "such as #c62828", "data-colour": True})}
-        help_texts = {"reopen_queue": "Only where items reopen to the reopen queue."}
+        help_texts = {
+            "state": "New items start in the one initial queue, and are closed in a final one.",
+            "reopen_queue": "Only with the choice above that names it.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -41,8 +44,8 @@ class ResolutionRow(ConfigurationForm):
 class ResolutionInline(ConfigurationInline):
     model = Resolution
     form = ResolutionRow
-    fields = ["name", "display_name", "position"]
-    template_after = "admin/inline_note.html"
+    fields = ["name", "display_name", "position", "own_page"]
+    readonly_fields = ["own_page"]
     note = "Only for a final queue. Where there are any, whoever closes an item chooses one."
 
 
