@@ -29,24 +29,25 @@ _MENU = {
 }
 
 _BLUE = {
-    "50": "#eff5fd",
-    "100": "#dce9fb",
-    "200": "#bdd5f6",
-    "300": "#93bbf0",
-    "400": "#6ea3ea",
-    "500": "#4a8ae0",
-    "600": "#1f5fbf",
-    "700": "#1a4f9f",
-    "800": "#174182",
-    "900": "#153668",
-    "950": "#0e2243",
+    "50": "#f2f6fe",
+    "100": "#e7eefd",
+    "200": "#c8d9fd",
+    "300": "#a6c3fe",
+    "400": "#85adff",
+    "500": "#5b8bf0",
+    "600": "#2456c9",
+    "700": "#1d46a5",
+    "800": "#193a85",
+    "900": "#1f2d47",
+    "950": "#0d1626",
 }
 
 UNFOLD = {
     "SITE_TITLE": "Action Tracker",
     "SITE_HEADER": "Action Tracker",
     "SITE_SUBHEADER": "Administration",
-    "SITE_SYMBOL": "settings",
+    "SITE_ICON": lambda request: static("img/logo.svg"),
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("img/logo.svg")}],
     "COLORS": {"primary": _BLUE},
     "STYLES": [lambda request: static("css/admin.css")],
     "SCRIPTS": [lambda request: static("js/admin.js")],

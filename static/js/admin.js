@@ -21,30 +21,35 @@ document.addEventListener("DOMContentLoaded", () => {
     field.after(picker);
   }
 
-  // On a tracker's page, a transition's ends follow the queue rows as those are added, renamed and removed.
-  const queues = document.getElementById("queues-group");
-  if (!queues) return;
-  const prefixOf = (field) => field.name.replace(/-name$/, "");
-  const nameFields = () => [...queues.querySelectorAll('input[name$="-name"]:not([name*="__prefix__"])')];
-  // Removing a row renumbers those below it, so a choice is remembered by its field.
-  let fieldByPrefix = new Map(nameFields().map((field) => [prefixOf(field), field]));
+  // The theme removes an unsaved row by redrawing those below it, which loses what was typed in them.
+  // This blanks the row instead, so that the server skips it.
+  function removeRow(event) {
+    const row = event.target.closest(".delete-template")?.closest(".form-group");
+    if (!row) return;
+    event.preventDefault();
+    event.stopPropagation();
+    for (const field of row.querySelectorAll("[name]")) {
+      const [blank] = document.getElementsByName(field.name.replace(/-\d+-/, "-__prefix__-"));
+      Object.assign(field, { value: blank.value, checked: blank.checked });
+    }
+    row.classList.add("removed");
+    offerQueues();
+  }
 
+  // On a tracker's page, a transition's ends follow the queue rows as those are added, renamed and removed.
   function offerQueues() {
-    const fields = nameFields();
-    const named = fields.filter((field) => field.value.trim() || field.defaultValue);
+    const names = [...document.querySelectorAll('#queues-group input[name$="-name"]')];
+    const rows = names
+      .filter((field) => !field.closest(".empty-form, .removed"))
+      .map((field) => [field.value, field.name.replace(/-name$/, "")]);
     for (const select of document.querySelectorAll("[data-queue-rows]")) {
-      const chosen = fieldByPrefix.get(select.value);
-      const options = fields
-        .filter((field) => field === chosen || named.includes(field))
-        .map((field) => new Option(field.value, prefixOf(field), false, field === chosen));
+      const chosen = select.value;
+      const options = rows.map(([name, prefix]) => new Option(name, prefix, false, prefix === chosen));
       select.replaceChildren(new Option("-", ""), ...options);
     }
-    fieldByPrefix = new Map(fields.map((field) => [prefixOf(field), field]));
   }
 
-  queues.addEventListener("input", offerQueues);
-  for (const name of ["formset:added", "formset:removed"]) {
-    // The event comes before the rows are renumbered.
-    document.addEventListener(name, () => setTimeout(offerQueues));
-  }
+  document.addEventListener("click", removeRow, { capture: true });
+  document.addEventListener("formset:added", offerQueues);
+  document.getElementById("queues-group")?.addEventListener("input", offerQueues);
 });

@@ -53,7 +53,8 @@ class TransitionRow(ConfigurationForm):
         }
 
     def offer(self, queue_rows: list[QueueRow]) -> None:
-        choices = [("", "-"), *((row.prefix, row["name"].value() or "") for row in queue_rows)]
+        named = [row for row in queue_rows if row.instance.pk or row["name"].value()]
+        choices = [("", "-"), *((row.prefix, row["name"].value()) for row in named)]
         stored = {row.instance.pk: row.prefix for row in queue_rows if row.instance.pk}
         for name, end in _ENDS.items():
             self.fields[name].choices = choices  # type: ignore[attr-defined]
