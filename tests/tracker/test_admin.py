@@ -255,7 +255,8 @@ def test_a_new_user_lands_on_a_link_that_sets_their_password(client, submit, set
 
 
 def test_a_group_page_sets_its_members(cast, submit):
-    assert saved(submit(group("analysts"), {"members": cast.stranger.user_id}))
+    many = User.objects.bulk_create(User(username=f"user{number}") for number in range(1100))
+    assert saved(submit(group("analysts"), {"members": [cast.stranger.user_id, *(user.pk for user in many)]}))
     assert Access(cast.stranger).works(cast.tracker.pk)
     assert not Access(cast.analyst).works(cast.tracker.pk)
 
