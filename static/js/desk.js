@@ -13,7 +13,7 @@ const desk = byId("desk");
 const filters = byId("filters");
 const first = JSON.parse(byId("first-news").textContent);
 let { catalog, counts } = first;
-let shownFilter = filterQuery().toString();
+let shownView = viewKey(first);
 
 const list = new List({ scroller: byId("scroller"), body: byId("rows"), arrivals: byId("arrivals"), onChoose: choose });
 const pane = new Pane({ element: byId("pane"), user: desk.dataset.user, onClose: hidePane, onActed: () => connection.poll() });
@@ -41,6 +41,11 @@ function viewQuery() {
   return query.toString();
 }
 
+// Differs when the filter does, or what the user may see.
+function viewKey({ view }) {
+  return `${filterQuery()} ${view.audiences}`;
+}
+
 function changeView() {
   const query = viewQuery();
   history.replaceState(null, "", query ? `?${query}` : location.pathname);
@@ -48,7 +53,7 @@ function changeView() {
 }
 
 async function choose(id, { byKeyboard = false } = {}) {
-  if (id !== pane.id) {
+  if (!id || id !== pane.id) {
     const opening = pane.open(id);
     list.select(id);
     changeView();
@@ -64,13 +69,12 @@ function hidePane() {
 
 function showNews(news) {
   const isNewCatalog = "catalog" in news && news.catalog !== catalog;
-  const filter = filterQuery().toString();
-  const isNewFilter = "view" in news && filter !== shownFilter;
-  if (isNewFilter) {
-    shownFilter = filter;
+  const isNewView = "view" in news && viewKey(news) !== shownView;
+  if (isNewView) {
+    shownView = viewKey(news);
     byId("scroller").scrollTop = 0;
   }
-  if (news.order || news.rows) list.update(news, isNewFilter);
+  if (isNewView || news.order || news.rows) list.update(news, isNewView);
   if (news.total) byId("total").textContent = news.total;
   if (news.counts) showCounts(news.counts);
   if (news.item) pane.hear(...news.item);

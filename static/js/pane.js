@@ -85,7 +85,7 @@ export class Pane {
     const isFinal = status === 404 || status === 401;
     this.#isOutdated = !isFinal;
     if (!isFinal && Number(this.#form?.dataset.item) === this.id) return;
-    this.element.replaceChildren(parse('<div class="empty"><p></p></div>'));
+    this.element.replaceChildren(parse('<div class="empty"><p></p><button data-close>Hide</button></div>'));
     this.element.querySelector("p").textContent = sentence || "This item could not be loaded. Trying again…";
     this.element.inert = false;
   }

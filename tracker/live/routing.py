@@ -7,9 +7,9 @@ from django.urls import path, re_path
 
 from tracker.live.consumers import DeskSocket, ItemsSocket
 
-_routes: list[Any] = [
+routes: list[Any] = [
     path("ws/v1/items/", ItemsSocket.as_asgi()),
     path("ws/desk/", DeskSocket.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),
 ]
-sockets = AuthMiddlewareStack(URLRouter(_routes))
+sockets = AuthMiddlewareStack(URLRouter(routes))

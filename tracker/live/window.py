@@ -74,7 +74,7 @@ class Window:
         state = {
             "catalog": access.catalog.epoch,
             "order": list(self._held),
-            "view": {"oldest_first": self.max_rows > 0},
+            "view": {"oldest_first": self.max_rows > 0, "audiences": sorted(access.audiences)},
             "total": f"{len(self._held):,} of {total}",
             "counts": round_.once(("counts", access.audiences), lambda: _counts(round_, access)),
             "item": self._open_item(access),

@@ -1,0 +1,174 @@
+"""What each role gets from every route. A route that the table lacks fails the walk."""
+
+import re
+from typing import NamedTuple
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from tests.support.cast import SYSTEM
+from tests.support.viewers import DeskPage, Live, Subscriber
+from tracker.actions.accounts import create_token
+from tracker.actions.comments import add_comment
+from tracker.common.actor import Actor
+from tracker.live.routing import routes as socket_routes
+from tracker.models import Entry, Token
+
+SECRET = "Zanzibar"
+ROLES = ("anonymous", "stranger", "feed", "auditor", "analyst", "admin")
+READERS = ("auditor", "analyst", "admin")
+
+
+class Case(NamedTuple):
+    """`statuses` follow ROLES. `shows` is what only readers may find in the answer."""
+
+    route: str
+    method: str
+    statuses: tuple
+    body: dict | None = None
+    shows: str = ""
+    query: str = ""
+
+
+PAGE, API = (302, 200, 200, 200, 200, 200), (401, 200, 200, 200, 200, 200)
+READ, PUBLIC = (401, 404, 404, 200, 200, 200), (200,) * 6
+
+
+def work(status):
+    return (401, 404, 404, 403, status, status)
+
+
+CASES = [
+    Case("desk", "get", PAGE, shows=SECRET),
+    Case("desk", "get", (302, 404, 404, 200, 200, 200), shows=SECRET, query="item={item}"),
+    Case("desk", "get", PAGE, shows="1 of 1", query="q=zanzibar"),
+    Case("desk", "get", PAGE, shows="Late trades", query="tracker=LateTrade"),
+    Case("desk-poll", "get", API, shows=SECRET),
+    Case("desk-poll", "get", API, shows='"item":[{item},2]', query="item={item}"),
+    Case("desk-navigation", "get", API, shows="Late trades"),
+    Case("item", "get", READ, shows=SECRET),
+    Case("item", "post", work(200), {"comment": "", "text": "Seen."}, SECRET),
+    Case("item", "post", work(200), {"transition": "Investigate", "version": 1}, SECRET),
+    Case("item", "post", work(200), {"assign": "group:analysts", "version": 1}, SECRET),
+    Case("tokens", "get", PAGE),
+    Case("tokens", "post", PAGE, {"name": "Mine"}),
+    Case("revoke-token", "post", (302, 404, 404, 404, 302, 302)),
+    Case("change-password", "get", PAGE),
+    Case("set-password", "get", PUBLIC),
+    Case("login", "get", PUBLIC),
+    Case("logout", "post", (302,) * 6),
+    Case("healthz", "get", PUBLIC),
+    Case("api:alerts", "post", (401, 404, 201, 403, 403, 201), {"tracker": "LateTrade", "sym": "BP.L"}),
+    Case("api:items", "get", API, shows=SECRET),
+    Case("api:items", "get", API, shows=SECRET, query="q=zanzibar"),
+    Case("api:items", "post", (401, 404, 403, 403, 201, 201), {"tracker": "LateTrade", "summary": "By hand"}),
+    Case("api:item", "get", READ, shows=SECRET),
+    Case("api:item", "patch", work(200), {"payload": {"note": 1}}),
+    Case("api:history", "get", READ, shows=SECRET),
+    Case("api:item-alerts", "get", READ, shows=SECRET),
+    Case("api:transitions", "get", READ),
+    Case("api:transitions", "post", work(200), {"transition": "Investigate"}),
+    Case("api:comments", "post", work(201), {"text": "Seen."}),
+    Case("api:assignment", "get", READ),
+    Case("api:assignment", "post", work(200), {"group": "analysts"}),
+    Case("api:trackers", "get", API, shows='"count":1'),
+    Case("api:schema", "get", API),
+    Case("api:docs", "get", PAGE),
+    Case("api:unknown", "get", (404,) * 6),
+]
+FETCHED = ("desk-poll", "desk-navigation", "item")
+
+
+def routes(patterns=None, prefix="", namespace=""):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        path = prefix + str(each.pattern)
+        if hasattr(each, "url_patterns"):
+            yield from routes(each.url_patterns, path, f"{each.namespace}:" if each.namespace else namespace)
+        else:
+            yield f"{namespace}{each.name}", path
+
+
+@pytest.fixture
+def item(cast):
+    item_id = cast.alert(sym=SECRET, summary=SECRET, payload={"place": SECRET})
+    add_comment(cast.analyst, item_id, SECRET)
+    return item_id
+
+
+def signed_in(cast, role):
+    client = Client()
+    if role != "anonymous":
+        client.force_login(cast.user(role))
+    return client
+
+
+def call(cast, role, case, item, **token_options):
+    create_token(SYSTEM, "analyst", "The analyst's")
+    by_route = {"revoke-token": [Token.objects.first().pk], "set-password": ["MQ", "wrong"]}
+    takes_id = "<int:id>" in dict(routes())[case.route]
+    url = reverse(case.route, args=by_route.get(case.route, [item] if takes_id else []))
+    url += f"?{case.query.format(item=item)}"
+    if not case.route.startswith("api:") or case.route == "api:docs":
+        headers = {"X-Requested-With": "fetch"} if case.route in FETCHED else {}
+        return getattr(signed_in(cast, role), case.method)(url, case.body, headers=headers)
+    token = "none" if role == "anonymous" else create_token(SYSTEM, role, "Test", **token_options)
+    options = {"content_type": "application/json"} if case.body else {}
+    return getattr(Client(), case.method)(url, case.body, headers={"Authorization": f"Bearer {token}"}, **options)
+
+
+def test_the_table_has_every_route():
+    ours = {name for name, _ in routes() if not name.startswith("admin:")}
+    assert ours == {case.route for case in CASES}
+    assert [str(route.pattern) for route in socket_routes] == ["ws/v1/items/", "ws/desk/", ""]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.method} {case.route} {case.query}")
+def test_each_role_gets_only_its_due(cast, item, case):
+    for role, status in zip(ROLES, case.statuses, strict=True):
+        with transaction.atomic():
+            response = call(cast, role, case, item)
+            text = response.content.decode()
+            assert response.status_code == status, role
+            assert role in READERS or SECRET not in text, role
+            if case.shows:
+                assert (case.shows.replace("{item}", str(item)) in text) == (role in READERS), role
+            if status >= 400:
+                assert Entry.objects.filter(item=item).count() == 2, role
+            transaction.set_rollback(True)
+
+
+def test_a_read_only_token_reads_everything_and_writes_nothing(cast, item):
+    for case in CASES:
+        if case.route.startswith("api:"):
+            expected = case.statuses[-1] if case.method == "get" else 403
+            assert call(cast, "admin", case, item, read_only=True).status_code == expected, case
+    assert Entry.objects.count() == 2
+
+
+@pytest.mark.parametrize("kind", [Subscriber, DeskPage])
+def test_only_readers_hear_of_an_item_on_a_socket(cast, item, kind):
+    live = Live()
+    clients = {role: live.add(kind(Actor.of(cast.user(role)))) for role in ROLES[1:]}
+    cast.alert(sym="Timbuktu")
+    live.settle()
+
+    for role, client in clients.items():
+        heard = str(client.frames)
+        assert (SECRET in heard, "Timbuktu" in heard) == (role in READERS,) * 2, role
+
+
+def test_the_admin_is_for_superusers_alone_even_among_staff(cast, item):
+    paths = [path for name, path in routes() if name.startswith("admin:") and "(?P" not in path]
+    urls = ["/" + re.sub(r"<[^>]+>", str(item), path) for path in paths]
+    assert len(urls) > 40
+    for role in ROLES[:-1]:
+        if role != "anonymous":
+            user = cast.user(role)
+            user.is_staff = True
+            user.save()
+        client = signed_in(cast, role)
+        for url in urls:
+            assert client.get(url).status_code in (302, 403, 405), (role, url)
+    assert SECRET in signed_in(cast, "admin").get("/admin/tracker/item/").text

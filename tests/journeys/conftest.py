@@ -1,0 +1,49 @@
+import uuid
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.chromium import find_chromium
+from tests.support.desk import Desk
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="package")
+def desk():
+    with Server() as server, closing(Desk(server)) as desk:
+        yield desk
+        assert "Traceback" not in server.output
+
+
+@pytest.fixture
+def sym():
+    """One that no other test uses."""
+    return f"S{uuid.uuid4().hex[:8]}.L"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture
+def new_page(desk, browser):
+    """Each page is a browser of its own, signed in if it is given cookies. A script's error fails the test."""
+    contexts, errors = [], []
+
+    def new_page(cookies=None):
+        contexts.append(context := browser.new_context(base_url=desk.url, viewport={"width": 1440, "height": 860}))
+        context.add_cookies(
+            [{"name": name, "value": value, "url": desk.url} for name, value in (cookies or {}).items()]
+        )
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
+
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert not errors
