@@ -109,7 +109,7 @@ class Catalog:
         return self if all(pk is None or pk in known for pk, known in named) else current()
 
     def queue_with_role(self, builtin: str, role: str) -> Queue:
-        return next(queue for queue in self.queues_of[self.builtin[builtin].pk] if queue.role == role)
+        return {queue.role: queue for queue in self.queues_of[self.builtin[builtin].pk]}[role]
 
 
 _latest: Catalog | None = None

@@ -1,6 +1,7 @@
 """The fixed cast of most tests: the late-trade example's people, an administrator and a stranger."""
 
 from datetime import timedelta
+from pathlib import Path
 
 from django.contrib.auth.models import Group, User
 from guardian.shortcuts import assign_perm
@@ -13,9 +14,12 @@ from tracker.common.actor import Actor
 from tracker.models import Queue, Resolution, Tracker, Transition
 
 SYSTEM = Actor.system("test")
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "late-trade.yaml"
 
 
 class Cast:
+    """Built row by row, since applying EXAMPLE takes four times as long. A test keeps the two alike."""
+
     def __init__(self):
         groups = {n: Group.objects.create(name=n) for n in ("analysts", "supervisors", "auditors", "feeds")}
         members = {
@@ -30,7 +34,12 @@ class Cast:
             user = User.objects.create(username=name, is_superuser=name == "admin", is_staff=name == "admin")
             user.groups.set(groups[each] for each in listed)
             setattr(self, name, Actor.of(user))
-        self.tracker = t = Tracker.objects.create(name="LateTrade", display_name="Late trades", reissues=True)
+        self.tracker = t = Tracker.objects.create(
+            name="LateTrade",
+            display_name="Late trades",
+            description="Trades reported after the venue's deadline.",
+            reissues=True,
+        )
         for grant, group in (
             ("view_items", "auditors"),
             ("work_items", "analysts"),

@@ -11,8 +11,9 @@ MAX_COMMENT_LENGTH = 50_000
 
 
 def clean_comment(text: str) -> str:
+    text = text.replace("\r\n", "\n").strip()
     exactjson.check_text(text, "The comment", MAX_COMMENT_LENGTH)
-    return text.replace("\r\n", "\n").strip()
+    return text
 
 
 def store_comment(work: Work, text: str) -> Comment:

@@ -46,6 +46,6 @@ def create_item(
         "payload": exactjson.loads(content.payload),
     }
     journal.append(item, Kind.CREATED, actor, data)
-    insert_items([item], journal)
+    insert_items([item], journal, from_alerts=False)
     journal.write()
     return Item.objects.get(pk=item.id)

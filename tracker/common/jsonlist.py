@@ -19,6 +19,7 @@ def is_list(body: bytes) -> bool:
 
 
 def split(body: bytes, most: int) -> list[bytes]:
+    """`body` is one for which `is_list` holds."""
     elements: list[msgspec.Raw] | list[bytes]
     try:
         elements = _decoder.decode(body) if body.count(b",") <= _MAX_COMMAS else _by_brackets(body, most)
@@ -33,7 +34,7 @@ def _by_brackets(body: bytes, most: int) -> list[bytes]:
     """Trust only quotes, brackets and commas. This gets past NaN, lone surrogates and deep nesting."""
     elements: list[bytes] = []
     depth, start, position = 0, 0, 0
-    for _ in range(_MAX_MARKS if is_list(body) else 0):
+    for _ in range(_MAX_MARKS):
         found = _UP_TO_NEXT_MARK.match(body, position)
         if found is None:
             break
@@ -52,4 +53,6 @@ def _by_brackets(body: bytes, most: int) -> list[bytes]:
             depth -= 1
             if depth == 0:
                 break
+    else:
+        raise TooLarge(f"A list holds at most {_MAX_MARKS:,} commas and brackets. Send shorter lists.")
     raise Invalid("This is not a complete JSON list: its brackets or quotes do not pair up.", code="malformed_json")

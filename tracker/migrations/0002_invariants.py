@@ -48,6 +48,19 @@ REFUSE = """
     END $$
 """
 
+# Row triggers do not see TRUNCATE. It passes only as Django's flush does it, by emptying every table at once.
+ANYTHING_LEFT = " OR ".join(f"EXISTS (SELECT FROM {table})" for table in ["django_content_type", *PERMANENT])
+REFUSE_TRUNCATE = f"""
+    CREATE FUNCTION tracker_refuse_truncate() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        IF {ANYTHING_LEFT} THEN
+            RAISE integrity_constraint_violation
+            USING MESSAGE = 'TRUNCATE is refused: ' || TG_TABLE_NAME || ' is part of the permanent record';
+        END IF;
+        RETURN NULL;
+    END $$
+"""
+
 
 class Migration(migrations.Migration):
     dependencies = [("tracker", "0001_initial")]
@@ -77,6 +90,14 @@ class Migration(migrations.Migration):
                 migrations.RunSQL.noop,
             )
             for table, events in PERMANENT.items()
+        ),
+        migrations.RunSQL([REFUSE_TRUNCATE], "DROP FUNCTION tracker_refuse_truncate CASCADE"),
+        *(
+            migrations.RunSQL(
+                f"CREATE TRIGGER whole AFTER TRUNCATE ON {table} EXECUTE FUNCTION tracker_refuse_truncate()",
+                migrations.RunSQL.noop,
+            )
+            for table in PERMANENT
         ),
         # Room on each page lets a reissue rewrite its item in place, without touching an index.
         migrations.RunSQL("ALTER TABLE tracker_item SET (fillfactor = 85)", migrations.RunSQL.noop),

@@ -11,6 +11,8 @@ from tracker.models.history import ACTIVITY
 
 Row = dict[str, Any]
 
+_MOST_NEWS = 5
+
 
 def entries(item: Item, limit: int, before: int | None = None) -> list[Row]:
     return _entry_rows(item, _page(Entry.objects.filter(item=item), limit, before))
@@ -18,10 +20,9 @@ def entries(item: Item, limit: int, before: int | None = None) -> list[Row]:
 
 def activity(item: Item, limit: int, before: int | None = None) -> list[Row]:
     """History without its reissues, at the same cost however many there are."""
-    found = _page(Entry.objects.filter(ACTIVITY, item=item), limit, before)
-    if len(found) < limit:
-        found += Entry.objects.filter(item=item, seq=1)
-    return _entry_rows(item, found)
+    later = _page(Entry.objects.filter(ACTIVITY, item=item), limit, before)
+    found = later.union(Entry.objects.filter(item=item, seq=1), all=True)
+    return _entry_rows(item, found.order_by("-seq")[:limit])
 
 
 def alerts(item: Item, limit: int, before: int | None = None) -> list[Row]:
@@ -37,11 +38,11 @@ def alerts(item: Item, limit: int, before: int | None = None) -> list[Row]:
     ]
 
 
-def _page(rows: QuerySet, limit: int, before: int | None) -> list[Any]:
-    return list((rows if before is None else rows.filter(seq__lt=before)).order_by("-seq")[:limit])
+def _page(rows: QuerySet, limit: int, before: int | None) -> QuerySet:
+    return (rows if before is None else rows.filter(seq__lt=before)).order_by("-seq")[:limit]
 
 
-def _entry_rows(item: Item, found: list[Entry]) -> list[Row]:
+def _entry_rows(item: Item, found: QuerySet[Entry]) -> list[Row]:
     comments = Comment.objects.filter(item=item, seq__in=[entry.seq for entry in found])
     texts = dict(comments.values_list("seq", "text"))
     rows = []
@@ -82,8 +83,6 @@ def describe(row: Row) -> str:
 
 def news_since(item: Item, version: int) -> str:
     """Sentences on the latest changes that made the item's version outgrow `version`."""
-    news = []
-    for row in reversed(activity(item, 100)):
-        if row["version"] > version and row["kind"] not in (Kind.CREATED, Kind.COMMENTED, Kind.OVERDUE):
-            news.append(f"{row['actor']} {row['description']}.")
-    return " ".join(news[-5:])
+    decisive = Entry.objects.filter(ACTIVITY, item=item).exclude(kind__in=[Kind.COMMENTED, Kind.OVERDUE])
+    rows = _entry_rows(item, _page(decisive, _MOST_NEWS, None))
+    return " ".join(f"{row['actor']} {row['description']}." for row in reversed(rows) if row["version"] > version)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from tracker.access import Access
 from tracker.actions.builtin import SYSTEM
+from tracker.actions.ingest.alert import tracker_named_in
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.catalog import Catalog
 from tracker.common import clock, exactjson, sql
@@ -63,7 +64,7 @@ def _keep(rejected: list[tuple[Offer, Refusal]], system: Tracker) -> list[Offer]
     for pk, (offer, refusal) in zip(ids, rejected, strict=True):
         # A cause can quote the very text that cannot be stored.
         detail = refusal.detail.replace("\0", "\\0")
-        tracker = "" if offer.fault else offer.alert.tracker
+        tracker = tracker_named_in(offer.raw) if offer.fault else offer.alert.tracker
         rows.append((pk, now, offer.actor.name, tracker, refusal.code, detail, offer.raw))
         causes[offer.actor.name, refusal.code].append((pk, detail))
     sql.copy("tracker_rejectedalert (id, received_at, sender, tracker, code, detail, raw)", rows)

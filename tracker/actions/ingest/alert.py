@@ -38,7 +38,22 @@ class _Kept(msgspec.Struct, gc=False):
     payload: msgspec.Raw
 
 
+class _Address(msgspec.Struct, gc=False):
+    tracker: str | None = None
+    actionTracker: str | None = None
+
+
 _decoder = msgspec.json.Decoder(_Sent, float_hook=exactjson.exact_number)
+_address_decoder = msgspec.json.Decoder(_Address)
+
+
+def tracker_named_in(raw: bytes) -> str:
+    """The tracker that a faulty alert was meant for, or nothing if not even that can be read."""
+    try:
+        address: _Address = exactjson.loads(raw, _address_decoder)
+        return _checked(address.tracker or address.actionTracker or "", "tracker")
+    except Invalid:
+        return ""
 
 
 def _checked(text: str, field: str) -> str:

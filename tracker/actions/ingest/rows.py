@@ -62,7 +62,7 @@ def lock_holders(keys: Collection[str]) -> dict[str, ItemRow]:
     return {row[0]: ItemRow(*row[1:]) for row in rows}
 
 
-def insert_items(items: list[NewItem], journal: Journal) -> None:
+def insert_items(items: list[NewItem], journal: Journal, *, from_alerts: bool) -> None:
     """Fails on the constraint item_reissue_key if a rival has made an item for one of the keys."""
     if not items:
         return
@@ -74,7 +74,7 @@ def insert_items(items: list[NewItem], journal: Journal) -> None:
         rows.append(
             (
                 *(item.id, item.audience_id, queue.tracker_id, queue.id, item.created_by, item.key),
-                *(now, now, None if item.created_by else now),
+                *(now, now, now if from_alerts else None),
                 *(item.issue_count, item.revision, item.version, item.head, item.severity),
                 *(first.sym, first.alertkey, shown.summary, shown.payload.decode()),
             )

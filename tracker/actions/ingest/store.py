@@ -50,8 +50,9 @@ def _store(offers: list[Offer], catalog: Catalog) -> None:
     holders = lock_holders(keyed)
     reopened = set()
     if closed := [key for key, row in holders.items() if not row.is_open]:
-        reopened = {keyed[key] for key in closed if _bring_back(holders[key].id, keyed[key], catalog)}
-        holders = lock_holders(keyed)
+        reopened = {keyed[key] for key in closed if _bring_back(holders.pop(key).id, keyed[key], catalog)}
+        # Only these are read again. Another key may have gained an item since, which would be locked out of order.
+        holders |= lock_holders(closed)
     _append(offers, holders, reopened, catalog)
     receipts.answer_resends(resends)
 
@@ -112,7 +113,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
                 alert.body.decode(),
             )
         )
-    insert_items(created, journal)
+    insert_items(created, journal, from_alerts=True)
     update_items(existing, journal)
     sql.copy("tracker_alert (id, tracker_id, item_id, seq, received_at, outcome, sender, body)", alerts)
     journal.write()
