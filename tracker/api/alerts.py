@@ -21,6 +21,9 @@ def _either(name: str, *shapes: Any) -> PolymorphicProxySerializer:
 
 
 class Alerts(View):
+    # Ingest checks the token inside its transaction on every path, so authentication spends no query on it.
+    checks_token_itself = True
+
     @extend_schema(
         operation_id="send_alerts",
         request=_either("Alerts", answers.Alert, answers.Alert(many=True)),

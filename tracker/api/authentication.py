@@ -1,5 +1,6 @@
 """Who is calling. `request.auth` is the caller's Actor."""
 
+from contextlib import suppress
 from typing import Any
 
 from rest_framework.authentication import BaseAuthentication, SessionAuthentication
@@ -9,7 +10,7 @@ from rest_framework.request import Request
 from tracker import catalog
 from tracker.access import Access, token_actor
 from tracker.common.actor import Actor
-from tracker.common.errors import Unauthenticated
+from tracker.common.errors import Refusal, Unauthenticated
 from tracker.common.web import bearer_secret
 
 
@@ -18,11 +19,10 @@ class Bearer(BaseAuthentication):
         secret = bearer_secret(request.META.get("HTTP_AUTHORIZATION", ""))
         if secret is None:
             return None
-        # Every action and query makes an Access, which checks the token again. So no query is spent on it here.
-        try:
-            return None, _caller(secret, request, catalog.unsafe_last_seen())
-        except Unauthenticated:
-            return None, _caller(secret, request, catalog.current())
+        if getattr((request.parser_context or {}).get("view"), "checks_token_itself", False):
+            with suppress(Refusal):
+                return None, _caller(secret, request, catalog.unsafe_last_seen())
+        return None, _caller(secret, request, catalog.current())
 
 
 def _caller(secret: str, request: Request, known: catalog.Catalog) -> Actor:

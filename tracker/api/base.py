@@ -40,6 +40,9 @@ class View(APIView):
         return Access(self.actor)
 
     def body(self, shape: type[Body]) -> dict[str, Any]:
+        # DRF would take it for {}, which unassigns an item.
+        if not self.request.body:
+            raise Invalid("The body is empty. Send a JSON object.", code="malformed_json")
         parsed = shape(data=self.request.data)
         parsed.is_valid(raise_exception=True)
         return dict(parsed.validated_data)

@@ -19,7 +19,10 @@ class ExactParser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
-        return exactjson.loads(body_of(parser_context["request"]))
+        body = exactjson.loads(body_of(parser_context["request"]))
+        # The body's own braces do not count towards a payload's depth.
+        exactjson.check_value(body, "The body", depth=-1)
+        return body
 
 
 class ExactRenderer(BaseRenderer):
