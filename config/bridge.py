@@ -19,6 +19,11 @@ Send = Callable[[Message], Awaitable[None]]
 _BODY_IN_MEMORY = 1024 * 1024
 
 
+async def _until_the_client_leaves(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
 class Bridge:
     def __init__(self, application: WSGIApplication, *, threads: int, max_body: int) -> None:
         self._application, self._max_body = application, max_body
@@ -37,7 +42,7 @@ class Bridge:
                 environ["CONTENT_LENGTH"] = str(body.tell())
                 body.seek(0)
             loop = asyncio.get_running_loop()
-            for message in await loop.run_in_executor(self._threads, self._respond, environ, send, loop):
+            for message in await loop.run_in_executor(self._threads, self._respond, environ, receive, send, loop):
                 await send(message)
 
     async def _read(self, receive: Receive, body: IO[bytes]) -> bool:
@@ -48,7 +53,7 @@ class Bridge:
                 return True
         return False
 
-    def _respond(self, environ: Any, send: Any, loop: asyncio.AbstractEventLoop) -> list[Message]:
+    def _respond(self, environ: Any, receive: Receive, send: Any, loop: asyncio.AbstractEventLoop) -> list[Message]:
         """Returns what remains to be sent. A streamed answer goes out from here, at the client's pace."""
         unsent: list[Message] = []
 
@@ -57,14 +62,22 @@ class Bridge:
             unsent[:] = [{"type": "http.response.start", "status": int(status[:3]), "headers": encoded}]
 
         response = self._application(environ, start_response)
+        departure = None
         try:
             if not getattr(response, "streaming", False):
-                return [*unsent, {"type": "http.response.body", "body": b"".join(response)}]
+                whole = b"".join(response)
+                return [*unsent, {"type": "http.response.body", "body": whole}]
+            # Sending to a client that has left raises nothing, so the rest would be made for nobody.
+            departure = asyncio.run_coroutine_threadsafe(_until_the_client_leaves(receive), loop)
             for chunk in response:
+                if departure.done():
+                    return []
                 unsent.append({"type": "http.response.body", "body": chunk, "more_body": True})
                 while unsent:
                     asyncio.run_coroutine_threadsafe(send(unsent.pop(0)), loop).result()
             return [*unsent, {"type": "http.response.body"}]
         finally:
+            if departure:
+                departure.cancel()
             if close := getattr(response, "close", None):
                 close()
