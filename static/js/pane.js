@@ -3,6 +3,7 @@
 import { parse, request } from "./request.js";
 
 const REFRESH_GAP = 250;
+const REACTION_TIME = 400;
 const NO_ANSWER = "No answer came from the server. Your text is kept. Check the history before you try again.";
 
 export class Pane {
@@ -15,6 +16,7 @@ export class Pane {
   #isPosting = false;
   // An answer counts only if nothing has been asked since.
   #ticket = 0;
+  #aimedAt = null;
 
   constructor({ element, user, onClose, onActed }) {
     Object.assign(this, { element, user, onActed });
@@ -24,7 +26,10 @@ export class Pane {
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.querySelector("#post-comment")?.click();
     });
-    element.addEventListener("click", ({ target }) => {
+    element.addEventListener("click", (event) => {
+      const { target } = event;
+      // The second half of a double click would land on the next queue's transition.
+      if (event.detail > 1 && target.matches("button[name]")) event.preventDefault();
       if (target.closest("[data-close]")) onClose();
       if (target.dataset.turn) this.#turn(target.dataset.turn, target.value);
     });
@@ -96,6 +101,7 @@ export class Pane {
     const [form, button, draftKey, ticket] = [event.target, event.submitter, this.#draftKey, ++this.#ticket];
     const text = form.elements.text.value;
     const body = new URLSearchParams(new FormData(form, button));
+    if (this.#aimedAt) body.set("version", this.#aimedAt);
     // Signing in again, in any tab, changes the cookie.
     body.set("csrfmiddlewaretoken", document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? "");
     form.ariaBusy = this.#isPosting = true;
@@ -113,6 +119,7 @@ export class Pane {
     if (!fresh) return this.#complain(answer.sentence ? `${answer.sentence} Your text is kept.` : NO_ANSWER);
     this.#marks = new URLSearchParams({ seen: fresh.elements.version.value });
     this.#markup.delete("refusal");
+    this.#aimedAt = null;
     this.#show(fresh, false);
     this.onActed();
   }
@@ -127,9 +134,15 @@ export class Pane {
     this.element.inert = false;
     if (this.#form?.dataset.item !== fresh.dataset.item) {
       this.element.replaceChildren(fresh);
+      this.#aimedAt = null;
       return this.#adopt();
     }
     this.#revision = Number(fresh.dataset.revision);
+    if (quietly && !this.#aimedAt && this.element.querySelector("button[name]:hover")) {
+      // A click that is already on its way was meant for the buttons as they were.
+      this.#aimedAt = this.#form.elements.version.value;
+      setTimeout(() => (this.#aimedAt = null), REACTION_TIME);
+    }
     if (!this.#marks.has("seen")) this.#marks.set("seen", fresh.elements.version.value);
     for (const region of fresh.querySelectorAll("[data-region]")) {
       const name = region.dataset.region;

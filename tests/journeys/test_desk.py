@@ -99,6 +99,21 @@ def test_the_slower_of_two_people_is_told_what_changed_and_keeps_their_text(desk
     expect(button(page, "Close")).to_have_count(0)
 
 
+def test_a_double_click_makes_one_transition(desk, new_page, sym):
+    item_id = desk.alert(sym)
+    page = visit(new_page(desk.cookies("analyst")), f"item={item_id}")
+
+    button(page, "Investigate").click()
+    button(page, "Escalate").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    comment(page).fill("Still here.")
+    button(page, "Comment").click()
+
+    expect(page.locator(".history")).to_contain_text("Still here.")
+    expect(row(page, item_id)).to_contain_text("Investigating")
+
+
 def test_news_disturbs_no_typing_and_a_draft_outlasts_a_look_elsewhere(desk, new_page, sym):
     item_id, other = desk.alert(sym, alertkey="k"), desk.alert(sym)
     desk.move("analyst", item_id, "Investigate")
