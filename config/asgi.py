@@ -1,5 +1,6 @@
 """One port: HTTP through Django's WSGI handler, and websockets through Channels."""
 
+import gc
 import os
 from typing import Any
 
@@ -30,3 +31,6 @@ def _application() -> Any:
 
 
 application = _application()
+# A batch makes thousands of objects and no cycles. By default the collector would keep walking them, and all of Django.
+gc.freeze()
+gc.set_threshold(20_000)

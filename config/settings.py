@@ -73,6 +73,8 @@ TEMPLATES = [
     }
 ]
 
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 

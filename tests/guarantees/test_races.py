@@ -28,7 +28,7 @@ store = import_module("tracker.actions.ingest.store")
 @pytest.fixture
 def cast(committed_cast, monkeypatch):
     """Its clients share no commit, as if each were a process of its own."""
-    monkeypatch.setattr(ingest, "_store_together", store.store)
+    monkeypatch.setattr(ingest, "_store_small", store.store)
     return committed_cast
 
 

@@ -15,9 +15,10 @@ __all__ = ["MAX_ALERTS", "Outcome", "Result", "ingest", "reject_unreadable"]
 
 MAX_ALERTS = 10_000
 
-# Up to this size, a transaction's fixed cost outweighs its rows, so concurrent calls do better to share one.
+# Concurrent calls share a transaction. That spares small ones its fixed cost, and spares large ones waiting for each
+# other's items. They go in two lanes, so that a flood of batches holds up no single alert.
 _SMALL = 20
-_store_together = SharedRun(store)
+_store_small, _store_large = SharedRun(store), SharedRun(store)
 
 
 def ingest(
@@ -47,10 +48,10 @@ def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:
         with transaction.atomic():
             store(offers)
             transaction.set_rollback(True)
-    elif len(offers) <= _SMALL and not connection.in_atomic_block:
-        _store_together(offers)
-    else:
+    elif connection.in_atomic_block:
         store(offers)
+    else:
+        (_store_small if len(offers) <= _SMALL else _store_large)(offers)
     results = [offer.result for offer in offers]
     if isinstance(results[0].refusal, Unauthenticated):
         raise results[0].refusal
