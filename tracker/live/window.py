@@ -34,6 +34,9 @@ class Window:
         self._held: dict[int, int] = {}
         self._sent: dict[str, Any] = {}
         self._item: list[int] | None = None
+        # While the list shows every match, only those and what has changed since can match now. That spares
+        # searching the whole table, every round, for a filter that few items pass.
+        self._candidates: frozenset[int] | None = None
         self._sent_at = 0.0
         self._is_behind = True
 
@@ -45,6 +48,8 @@ class Window:
         self._is_behind |= bool(changed)
         if self.item_id in changed:
             self._item = None
+        if self._candidates is not None and changed:
+            self._candidates = self._candidates | changed if len(self._candidates) + len(changed) <= MOST_ROWS else None
 
     def frames(self, round_: Round, access: Access) -> list[str]:
         is_current = not self._is_behind and self._sent.get("catalog") == access.catalog.epoch
@@ -58,11 +63,12 @@ class Window:
     def news(self, round_: Round, access: Access, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         """Whatever differs from what was last sent. The first time, that is everything."""
         if self._sent.get("catalog") != access.catalog.epoch:
-            self._held, self._item = {}, None
+            self._held, self._item, self._candidates = {}, None, None
         size = min(abs(self.max_rows) or MOST_ROWS, MOST_ROWS)
         revisions, total = round_.once(
             ("window", sight(access, self.wanted), self.max_rows), lambda: self._read(round_, access, size)
         )
+        self._candidates = frozenset(revisions) if len(revisions) < size else None
         outdated = [pk for pk, revision in revisions.items() if self._held.get(pk) != revision]
         self._is_behind = len(outdated) > most_rows
         rows = _drawn(round_, access, {pk: revisions[pk] for pk in outdated[:most_rows]})
@@ -85,9 +91,16 @@ class Window:
 
     def _read(self, round_: Round, access: Access, size: int) -> tuple[dict[int, int], lists.Total]:
         oldest_first = self.max_rows > 0
-        ids = lists.page_ids(access, self.wanted, size, oldest_first=oldest_first)
+        if self._candidates is None or self.wanted.is_by_place_only:
+            ids = lists.page_ids(access, self.wanted, size, oldest_first=oldest_first)
+        else:
+            matching = self.wanted.matching(access).filter(pk__in=self._candidates)
+            ids = sorted(matching.values_list("pk", flat=True), reverse=not oldest_first)[:size]
         found = dict(access.items().filter(pk__in=ids).values_list("pk", "revision"))
-        return {pk: found[pk] for pk in ids}, lists.total(access, self.wanted, round_.counts, size)
+        total = (
+            lists.Total(len(ids), True) if len(ids) < size else lists.total(access, self.wanted, round_.counts, size)
+        )
+        return {pk: found[pk] for pk in ids}, total
 
     def _open_item(self, access: Access) -> list[int] | None:
         """Its id and revision, from which the page knows when to fetch it again."""
