@@ -71,13 +71,6 @@ def queue(name):
     return Queue.objects.get(tracker__name="LateTrade", name=name)
 
 
-def test_the_example_declares_the_cast_that_other_tests_work_with(cast):
-    assert apply_files(SYSTEM, [EXAMPLE]) == [
-        "~ tracker LateTrade",
-        '    description: "" -> "Trades reported after the venue\'s deadline."',
-    ]
-
-
 def test_applying_twice_writes_nothing(apply):
     assert apply(EXAMPLE.read_text(), EVERY_KEY)
     epoch = catalog.current().epoch

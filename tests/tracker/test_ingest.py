@@ -6,6 +6,7 @@ from tracker import catalog
 from tracker.actions.configuration import changing
 from tracker.actions.creation import create_item
 from tracker.actions.ingest import MAX_ALERTS, ingest
+from tracker.common.actor import Actor
 from tracker.configfile import apply_files
 from tracker.models import Alert, Audience, Grant, Item, Queue, Receipt, RejectedAlert, Severity, Tracker
 from tracker.queries import history
@@ -146,9 +147,10 @@ def test_only_the_product_chooses_an_audience(cast):
     audience, alert = Audience.objects.create(), b'{"tracker": "System", "sym": "cube"}'
     with refused(403, "forbidden"):
         ingest(cast.admin, [alert], audience_id=audience.pk)
-    (result,) = ingest(SYSTEM, [alert], audience_id=audience.pk)
+    (result,) = ingest(Actor.system("system"), [alert], audience_id=audience.pk)
     assert cast.item(result.item).audience == audience
     assert (found(cast.admin), found(cast.analyst)) == ([result.item], [])
+    assert ingest(Actor.system("import"), [alert])[0].refusal.status == 403
 
 
 def test_creating_by_hand_can_need_the_create_grant_as_well_as_work(cast):

@@ -98,6 +98,15 @@ def test_pages_and_the_health_check_answer_503_while_the_database_is_away(analys
         assert (response.status_code, response["Retry-After"]) == (503, "2")
 
 
+def test_a_fault_of_ours_is_a_page_or_a_problem_that_gives_nothing_away(analyst, monkeypatch):
+    monkeypatch.setattr(catalog, "current", lambda: {}["secret"])
+    analyst.raise_request_exception = False
+
+    for url, kind in (("/", "text/html; charset=utf-8"), ("/api/v1/items/", "application/problem+json")):
+        response = analyst.get(url)
+        assert (response.status_code, response["Content-Type"], "secret" in response.text) == (500, kind, False)
+
+
 @pytest.mark.parametrize(("options", "posting"), [({}, 201), ({"read_only": "on"}, 403)])
 def test_a_user_makes_a_token_sees_it_once_and_revokes_it(cast, analyst, options, posting):
     secret = re.search(r"at_\w+", analyst.post("/accounts/tokens/", {"name": "Script", **options}).text)[0]

@@ -10,6 +10,7 @@ from tracker.actions.comments import add_comment
 from tracker.actions.creation import create_item
 from tracker.actions.editing import edit_payload
 from tracker.actions.transitions import make_transition
+from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
 from tracker.models import Comment, Queue, Tracker
 from tracker.queries import history
@@ -191,7 +192,7 @@ def test_a_built_in_trackers_guard_stops_even_a_superuser_and_leaves_no_trace(ca
             raise Conflict(f"{move.actor.name} may not {move.transition.name} yet.")
 
     monkeypatch.setitem(hooks.guards, "system", guard)
-    item_id = cast.send({"tracker": "System"}, actor=SYSTEM)[0].item
+    item_id = cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].item
     with refused(409, "conflict", "admin may not Close yet."):
         make_transition(cast.admin, item_id, "Close", comment="Forced.")
     assert (kinds(item_id), Comment.objects.count()) == (["created"], 0)
@@ -203,9 +204,9 @@ def test_the_guard_also_sits_on_reopening_by_hand_and_by_an_alert(cast, monkeypa
         raise Conflict("It stays closed.")
 
     Tracker.objects.filter(builtin="system").update(persist_reissues=True)
-    item_id = moved(cast.admin, cast.send({"tracker": "System"}, actor=SYSTEM)[0].item, "Close")
+    item_id = moved(cast.admin, cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].item, "Close")
     monkeypatch.setitem(hooks.guards, "system", guard)
     with refused(409, "conflict", "It stays closed."):
         make_transition(cast.admin, item_id, "Reopen")
-    assert cast.send({"tracker": "System"}, actor=SYSTEM)[0].outcome == "created"
+    assert cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].outcome == "created"
     assert not cast.item(item_id).is_open

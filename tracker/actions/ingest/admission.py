@@ -46,7 +46,8 @@ def _verdict(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refu
         tracker = access.tracker(name)
     except Refusal as refusal:
         return refusal.with_traceback(None)
-    if tracker.builtin and not actor.is_system:
+    # Not just any part of the system: an import is one, and passes on whatever a file says.
+    if tracker.builtin and actor != Actor.system(tracker.builtin):
         return Forbidden(f"{name} is built in: only the product raises alerts on it.")
     if not access.holds(Grant.RAISE, tracker.pk):
         return Forbidden(f"You may not post alerts to {name}.")
