@@ -56,3 +56,6 @@ TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_local
 PUBLIC_URL = env.str("ACTION_TRACKER_URL", default="").rstrip("/")
 # `up` passes its --host to its children in this variable.
 ALLOWED_HOSTS = allowed_hosts(env.str("ACTION_TRACKER_HOST", default=""), PUBLIC_URL)
+EMAIL: dict[str, Any] = env.email_url("EMAIL_URL") if env.str("EMAIL_URL", default="") else {}
+EMAIL_FROM = env.str("EMAIL_FROM", default="") or f"action-tracker@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+CLAMAV_URL = env.str("CLAMAV_URL", default="")

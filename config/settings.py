@@ -75,6 +75,16 @@ TEMPLATES = [
 
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
+MEDIA_ROOT = environment.HOME / "files"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+ARCHIVE_ROOT = environment.HOME / "archive"
+CLAMAV_URL = environment.CLAMAV_URL
+# Without EMAIL_URL, no mail is sent.
+SENDS_EMAIL = bool(environment.EMAIL)
+vars().update(environment.EMAIL)
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = environment.EMAIL_FROM
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 
@@ -124,8 +134,15 @@ SPECTACULAR_SETTINGS = {
 
 # A sweep that has not started when the next is due is dropped, so none pile up while the worker is away.
 CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"tracker.tasks.{name}", "schedule": 5, "options": {"expire_seconds": 5}}
-    for name in ("mark_overdue", "tidy")
+    name: {"task": f"tracker.tasks.{name}", "schedule": seconds, "options": {"expire_seconds": seconds}}
+    for name, seconds in {
+        "mark_overdue": 5,
+        "tidy": 5,
+        "notifications.dispatch": 2,
+        "notifications.deliver": 2,
+        "attachments.scan": 3,
+        "archive.end_of_day": 30,
+    }.items()
 }
 
 LOGGING = {

@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from tracker import catalog as catalogs
 from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, NotFound, Unauthenticated
-from tracker.models import Grant, Item, Queue, Token, Tracker, Transition
+from tracker.models import Entry, Grant, Item, Queue, Token, Tracker, Transition
 
 NOBODY: frozenset[int] = frozenset()
 
@@ -61,6 +61,10 @@ class Access:
 
     def items(self) -> QuerySet[Item]:
         return Item.objects.filter(audience__in=self.audiences)
+
+    def entries(self) -> QuerySet[Entry]:
+        """For items that are known to be visible: their history, less what names an invisible item."""
+        return Entry.objects.filter(Q(other_audience=None) | Q(other_audience__in=self.audiences))
 
     def item(self, item_id: int, *, lock: bool = False) -> Item:
         items = self.items().select_for_update(no_key=True) if lock else self.items()

@@ -17,9 +17,12 @@ from django.db.models import Prefetch
 
 from tracker.common import sql
 from tracker.models import (
+    AllowedQueue,
     Audience,
     AudienceGrant,
+    Calendar,
     Item,
+    LinkType,
     Queue,
     QueueGrant,
     Token,
@@ -69,6 +72,9 @@ class Catalog:
         self.transitions_of: dict[int, list[Transition]] = {pk: [] for pk in self.trackers}
         for transition in Transition.objects.filter(tracker__in=self.trackers):
             self.transitions_of[transition.tracker_id].append(transition)
+        self.allowed_queues = _sets(AllowedQueue.objects.values_list("tracker", "queue"))
+        self.calendars = Calendar.objects.in_bulk()
+        self.link_types = LinkType.objects.in_bulk()
 
     def _load_people(self) -> None:
         memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))
@@ -104,6 +110,7 @@ class Catalog:
             (item.queue_id, self.queues),
             (item.resolution_id, self.resolutions),
             (item.assignee_user_id, self.people),
+            (item.locked_by_id, self.people),
             (item.assignee_group_id, self.groups),
         ]
         return self if all(pk is None or pk in known for pk, known in named) else current()

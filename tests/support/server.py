@@ -19,7 +19,16 @@ from pathlib import Path
 import psutil
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-OUTSIDE_INFLUENCES = ("ACTION_TRACKER_", "CELERY_", "DATABASE_URL", "DJANGO_", "EMAIL_URL", "PG", "REDIS_URL")
+OUTSIDE_INFLUENCES = (
+    "ACTION_TRACKER_",
+    "CELERY_",
+    "CLAMAV_URL",
+    "DATABASE_URL",
+    "DJANGO_",
+    "EMAIL_",
+    "PG",
+    "REDIS_URL",
+)
 
 
 def wait_for(condition, what, seconds=60):

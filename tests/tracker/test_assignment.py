@@ -1,7 +1,9 @@
 from django.contrib.auth.models import User
 
+from tests.support.cast import SYSTEM
 from tests.support.engine import kinds, refused
 from tracker import catalog
+from tracker.access import Access
 from tracker.actions.assignment import assign
 from tracker.actions.transitions import make_transition
 from tracker.queries import history
@@ -16,7 +18,9 @@ def test_an_item_goes_to_a_user_to_a_group_and_to_nobody(cast):
         assign(cast.analyst, item_id, **to)
         item = cast.item(item_id)
         assert (assignee_of(item, catalog.current()), item.version) == (assignee, version)
-    assert [(row["description"], row["data"]["previous_assignee"]) for row in history.entries(item, 3)] == [
+    assert [
+        (row["description"], row["data"]["previous_assignee"]) for row in history.entries(Access(SYSTEM), item, 3)
+    ] == [
         ("left it unassigned", "analysts"),
         ("assigned it to analysts", "admin"),
         ("assigned it to admin", None),

@@ -6,6 +6,7 @@ from django.db import IntegrityError, connection, transaction
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, kinds, refused
+from tracker.access import Access
 from tracker.actions.assignment import assign
 from tracker.actions.comments import MAX_COMMENT_LENGTH, add_comment
 from tracker.actions.editing import edit_payload
@@ -34,7 +35,10 @@ def worked(cast):
 def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked):
     assert set(kinds(worked)) == {kind for name, kind in vars(Kind).items() if name.isupper()}
     assert chain_is_whole(worked)
-    assert [f"{row['actor']} {row['description']}" for row in reversed(history.entries(cast.item(worked), 50))] == [
+    assert [
+        f"{row['actor']} {row['description']}"
+        for row in reversed(history.entries(Access(SYSTEM), cast.item(worked), 50))
+    ] == [
         "feed raised it in Open",
         "system:test marked it overdue in Open",
         "feed reissued it, making 2 alerts",
@@ -59,20 +63,22 @@ def test_tampering_behind_the_databases_guard_breaks_the_chain(worked, tampering
 
 
 def test_the_chain_holds_each_alerts_digest(cast, worked):
-    digests = {row["seq"]: row["data"].get("alert_digest") for row in history.entries(cast.item(worked), 50)}
+    digests = {
+        row["seq"]: row["data"].get("alert_digest") for row in history.entries(Access(SYSTEM), cast.item(worked), 50)
+    }
     kept = {alert.seq: sha256(alert.body.encode()).hexdigest() for alert in Alert.objects.all()}
     assert kept == {1: digests[1], 3: digests[3]}
 
 
 def test_a_comment_is_in_the_chain_only_as_a_salted_digest_and_can_go_without_breaking_it(cast, worked):
     again = add_comment(cast.analyst, worked, "A private matter.")
-    rows = [row for row in history.entries(cast.item(worked), 50) if row["kind"] == "commented"]
+    rows = [row for row in history.entries(Access(SYSTEM), cast.item(worked), 50) if row["kind"] == "commented"]
     newer, older = (row["data"]["comment_digest"] for row in rows)
     assert newer == sha256(f"{again.salt}A private matter.".encode()).hexdigest() != older
     assert not Entry.objects.filter(body__contains="private").exists()
     Comment.objects.all().delete()
     assert chain_is_whole(worked)
-    assert {row["comment"] for row in history.entries(cast.item(worked), 50)} == {None}
+    assert {row["comment"] for row in history.entries(Access(SYSTEM), cast.item(worked), 50)} == {None}
 
 
 def test_a_comment_leaves_the_version_alone_and_may_follow_closing(cast):
@@ -99,7 +105,7 @@ def test_a_line_break_counts_as_one_character_as_it_does_in_a_browser(cast):
 def test_activity_leaves_out_reissues_and_keeps_the_beginning(cast):
     item_id = cast.send(*[{}] * 30)[0].item
     add_comment(cast.analyst, item_id, "Noisy.")
-    assert [row["kind"] for row in history.activity(cast.item(item_id), 5)] == ["commented", "created"]
+    assert [row["kind"] for row in history.activity(Access(SYSTEM), cast.item(item_id), 5)] == ["commented", "created"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from guardian.shortcuts import assign_perm
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure, kinds, queue, refused, transition
 from tracker import catalog, hooks
+from tracker.access import Access
 from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
 from tracker.actions.creation import create_item
@@ -35,7 +36,7 @@ def test_closing_records_the_resolution_and_the_comment(cast, investigated):
     make_transition(cast.analyst, investigated, "Close", comment=" Seen it before.\r\n", resolution="Duplicate")
     item = cast.item(investigated)
     assert (item.queue.name, item.resolution.name, item.closed_at) == ("Closed", "Duplicate", item.entered_at)
-    (entry,) = history.entries(item, 1)
+    (entry,) = history.entries(Access(SYSTEM), item, 1)
     assert entry["description"] == "moved it from Investigating to Closed as Duplicate"
     assert (entry["actor"], entry["comment"]) == ("analyst", "Seen it before.")
 

@@ -43,14 +43,19 @@ class Journal:
         self._entries: list[tuple[Any, ...]] = []
         self._deltas: Counter[tuple[int, int]] = Counter()
 
-    def append(self, item: Chained, kind: str, actor: Actor, data: dict[str, Any]) -> None:
-        """Add an entry, and advance the item's `revision` and `head`, which the caller then stores."""
+    def append(
+        self, item: Chained, kind: str, actor: Actor, data: dict[str, Any], other_audience: int | None = None
+    ) -> None:
+        """Add an entry, and advance the item's `revision` and `head`, which the caller then stores.
+
+        An entry that names another item is shown only to those who also see `other_audience`.
+        """
         item.revision = seq = item.revision + 1
         body = exactjson.encode(
             _Body(FORMAT, item.id, seq, item.version, kind, actor.name, actor.user_id, self.at, data)
         )
         item.head = digest = sha256(item.head + body).digest()
-        self._entries.append((item.id, seq, self.stamp, actor.user_id, kind, body.decode(), digest))
+        self._entries.append((item.id, seq, self.stamp, actor.user_id, kind, other_audience, body.decode(), digest))
 
     def count(self, audience_id: int, queue_id: int, delta: int) -> None:
         self._deltas[audience_id, queue_id] += delta
@@ -58,7 +63,7 @@ class Journal:
     def write(self) -> None:
         if not self._entries:
             return
-        sql.copy("tracker_entry (item_id, seq, at, user_id, kind, body, digest)", self._entries)
+        sql.copy("tracker_entry (item_id, seq, at, user_id, kind, other_audience_id, body, digest)", self._entries)
         sql.run(
             """
             WITH counted AS (

@@ -57,7 +57,8 @@ class History(View):
     @extend_schema(operation_id="list_history", parameters=PAGING, responses=answers.page_of(answers.Entry))
     def get(self, request: Request, id: int) -> Response:
         """Everything that happened to the item, newest first."""
-        return self.page_by("seq", partial(history.entries, self.access().item(id)))
+        access = self.access()
+        return self.page_by("seq", partial(history.entries, access, access.item(id)))
 
 
 class ItemAlerts(View):

@@ -2,7 +2,18 @@ from django.contrib.auth.decorators import login_required
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from tracker.api import alerts, items, problems, trackers, working
+from tracker.api import (
+    alertmanager,
+    alerts,
+    attachments,
+    changes,
+    items,
+    notifications,
+    problems,
+    trackers,
+    workflow_settings,
+    working,
+)
 
 app_name = "api"
 urlpatterns = [
@@ -15,6 +26,11 @@ urlpatterns = [
     path("items/<int:id>/comments/", working.Comments.as_view(), name="comments"),
     path("items/<int:id>/assignment/", working.Assignment.as_view(), name="assignment"),
     path("trackers/", trackers.Trackers.as_view(), name="trackers"),
+    *alertmanager.routes,
+    *attachments.routes,
+    *changes.routes,
+    *notifications.routes,
+    *workflow_settings.routes,
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
     re_path("", problems.no_such_route, name="unknown"),

@@ -46,7 +46,7 @@ class Comments(View):
     def post(self, request: Request, id: int) -> Response:
         """Comment on the item. The answer is the new history entry."""
         comment = add_comment(self.actor, id, **self.body(shapes.NewComment))
-        return Response(history.entries(comment.item, 1, before=comment.seq + 1)[0], 201)
+        return Response(history.entries(self.access(), comment.item, 1, before=comment.seq + 1)[0], 201)
 
 
 class Assignment(View):

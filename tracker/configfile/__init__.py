@@ -3,10 +3,12 @@
 from tracker.configfile.applying import apply_files
 from tracker.configfile.exporting import export
 from tracker.configfile.registry import register
-from tracker.configfile.sections import people, trackers
+from tracker.configfile.sections import end_of_day, people, trackers, webhooks
 
 register(people.GROUPS)
 register(people.USERS)
 register(trackers.TRACKERS)
+for section in (*webhooks.SECTIONS, *end_of_day.SECTIONS):
+    register(section)
 
 __all__ = ["apply_files", "export", "register"]

@@ -1,16 +1,21 @@
+from tracker.models import archive, attachments, episodes, notifications, outbox
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
+from tracker.models.calendars import Calendar
 from tracker.models.epoch import Epoch
 from tracker.models.feed import Change, QueueCount
 from tracker.models.grants import AudienceGrant, QueueGrant, TrackerGrant, TransitionGrant
 from tracker.models.history import Comment, Entry, Kind
 from tracker.models.items import Item, ItemWords, Severity
+from tracker.models.links import Link, LinkType
 from tracker.models.tokens import Token
-from tracker.models.workflow import Audience, Grant, Queue, Resolution, Tracker, Transition
+from tracker.models.workflow import AllowedQueue, Audience, Grant, Queue, Resolution, Tracker, Transition
 
 __all__ = [
     "Alert",
+    "AllowedQueue",
     "Audience",
     "AudienceGrant",
+    "Calendar",
     "Change",
     "Comment",
     "Entry",
@@ -19,6 +24,8 @@ __all__ = [
     "Item",
     "ItemWords",
     "Kind",
+    "Link",
+    "LinkType",
     "Queue",
     "QueueCount",
     "QueueGrant",
@@ -31,4 +38,9 @@ __all__ = [
     "TrackerGrant",
     "Transition",
     "TransitionGrant",
+    "archive",
+    "attachments",
+    "episodes",
+    "notifications",
+    "outbox",
 ]

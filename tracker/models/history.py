@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from tracker.models.items import Item
 from tracker.models.references import UNCHECKED
+from tracker.models.workflow import Audience
 
 
 class Kind:
@@ -20,10 +21,21 @@ class Kind:
     COMMENTED = "commented"
     EDITED = "edited"
     OVERDUE = "overdue"
+    RESOLVED = "resolved"
+    ATTACHED = "attached"
+    SCANNED = "scanned"
+    ATTACHMENT_DELETED = "attachment_deleted"
+    COMMENT_DELETED = "comment_deleted"
+    LOCKED = "locked"
+    UNLOCKED = "unlocked"
+    LOCK_OVERRIDDEN = "lock_overridden"
+    LINKED = "linked"
+    UNLINKED = "unlinked"
+    PROGRESSED = "progressed"
 
 
-# What happened to an item apart from alerts arriving, however many did.
-ACTIVITY = ~Q(kind__in=[Kind.CREATED, Kind.REISSUED])
+# What happened to an item apart from alerts arriving, however many did, and the routine of locking.
+ACTIVITY = ~Q(kind__in=[Kind.CREATED, Kind.REISSUED, Kind.LOCKED, Kind.UNLOCKED])
 
 
 class Entry(models.Model):
@@ -35,6 +47,9 @@ class Entry(models.Model):
     at = models.DateTimeField()
     user = models.ForeignKey(User, models.PROTECT, null=True, **UNCHECKED)
     kind = models.TextField()
+    other_audience = models.ForeignKey(
+        Audience, models.PROTECT, null=True, help_text="That of another item which the entry names.", **UNCHECKED
+    )
     body = models.TextField()
     digest = models.BinaryField(help_text="SHA-256 of the previous entry's digest followed by body.")
 

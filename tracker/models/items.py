@@ -37,6 +37,9 @@ class Item(models.Model):
     moved_by = models.ForeignKey(User, models.PROTECT, **OPTIONAL)
     edited_by = models.ForeignKey(User, models.PROTECT, **OPTIONAL)
 
+    locked_by = models.ForeignKey(User, models.PROTECT, **OPTIONAL)
+    locked_until = models.DateTimeField(null=True, blank=True)
+
     opened_at = models.DateTimeField()
     entered_at = models.DateTimeField(help_text="When it came into its queue.")
     closed_at = models.DateTimeField(null=True, blank=True)
@@ -69,6 +72,7 @@ class Item(models.Model):
             models.Index(name="item_user", fields=["assignee_user", "id"], condition=~Q(assignee_user=None)),
             models.Index(name="item_group", fields=["assignee_group", "id"], condition=~Q(assignee_group=None)),
             models.Index(name="item_stay", fields=["queue", "entered_at"], condition=Q(closed_at=None, overdue=False)),
+            models.Index(name="item_locked", fields=["locked_until"], condition=~Q(locked_until=None)),
             models.Index(name="item_overdue", fields=["id"], condition=Q(overdue=True)),
             models.Index(name="item_standby", fields=["standby_key"], condition=~Q(standby_key=None)),
         ]

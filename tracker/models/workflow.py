@@ -1,13 +1,20 @@
 """Trackers, and the queues, transitions and resolutions that make up their workflows."""
 
 from django.contrib.auth.models import Group, User
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F, Q
 
 from tracker.common import clock
+from tracker.models.calendars import Calendar
 
 REOPEN = "Reopen"
+DEFAULT_ATTACHMENT_TYPES = "csv docx eml gif jpeg jpg json log msg pdf png pptx txt xls xlsx zip"
+
+
+def _hooks(when: str) -> models.TextField:
+    """JSON for a list of `{"name": ..., option: value}`, or empty. As text, it keeps its order and exact numbers."""
+    return models.TextField(blank=True, help_text=f"What runs {when}, in order.")
 
 
 class Grant(models.TextChoices):
@@ -17,6 +24,8 @@ class Grant(models.TextChoices):
     WORK = "work_items", "Read and work items"
     RAISE = "raise_alerts", "Post alerts"
     CREATE = "create_items", "Create items by hand"
+    OVERRIDE_LOCK = "override_lock", "Take over another user's lock"
+    DELETE = "delete_content", "Delete comments and attachments"
 
 
 class Audience(models.Model):
@@ -85,6 +94,32 @@ class Tracker(Audience, Described, Owned):
     require_create_role = models.BooleanField(
         default=False, help_text="Creating an item by hand needs the create grant as well as work."
     )
+    locking = models.BooleanField(default=False, help_text="Whoever begins to edit an item keeps others out of it.")
+    case = models.BooleanField(default=False, help_text="Its items are cases, which gather other items.")
+    allowed_queues: "models.ManyToManyField[Queue, AllowedQueue]" = models.ManyToManyField(
+        "Queue",
+        through="AllowedQueue",
+        blank=True,
+        related_name="+",
+        help_text="A new item can be linked only to items in these queues. With none, any queue will do.",
+    )
+    new_item_hooks = _hooks("when an item is created or reopened")
+    case_hooks = _hooks("to validate an item that is created with links")
+    attachment_types = models.TextField(
+        blank=True, default=DEFAULT_ATTACHMENT_TYPES, help_text="File extensions, with spaces between."
+    )
+    max_attachment_mb = models.PositiveSmallIntegerField(
+        "largest attachment, in MB", default=10, validators=[MinValueValidator(1), MaxValueValidator(30)]
+    )
+    alertmanager_sym_label = models.CharField(
+        max_length=100, blank=True, help_text="The label that gives sym. By default instance, or else alertname."
+    )
+    alertmanager_resolved_transition = models.CharField(
+        max_length=100, blank=True, help_text="The transition that an item makes when its alert is resolved."
+    )
+    alertmanager_resolved_resolution = models.CharField(
+        max_length=100, blank=True, help_text="The resolution for that transition, where it needs one."
+    )
     builtin = models.SlugField(
         blank=True,
         editable=False,
@@ -136,6 +171,15 @@ class Queue(Described, Owned):
     ttl = models.DurationField(
         "time to live", null=True, blank=True, help_text="An item that stays here longer is marked overdue."
     )
+    calendar = models.ForeignKey(
+        Calendar,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Count only its business hours towards the time to live.",
+    )
+    ttl_hooks = _hooks("when an item outstays the time to live")
     reopen = models.CharField(
         max_length=10, choices=Reopen, default=Reopen.INITIAL, help_text="Where a final queue's items reopen."
     )
@@ -169,6 +213,18 @@ class Queue(Described, Owned):
         return self.status or self.label
 
 
+class AllowedQueue(models.Model):
+    tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="+")
+    # Deleting the last allowed queue must not allow them all.
+    queue = models.ForeignKey(Queue, models.RESTRICT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="queue_allowed_once", fields=["tracker", "queue"])]
+
+    def __str__(self) -> str:
+        return f"Allowed queue {self.queue_id}"
+
+
 class Transition(Described):
     """A path between two queues. The one named Reopen has neither: it leads out of any final queue."""
 
@@ -183,6 +239,13 @@ class Transition(Described):
         default=False, help_text="Refuses whoever created the item by hand, last moved it or last edited it."
     )
     assign_to_current_user = models.BooleanField(default=False)
+    assign_to = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", help_text="Reassigns the item to this user."
+    )
+    popup = models.BooleanField("pop-up", default=False, help_text="The desk asks before it makes the transition.")
+    form = models.TextField(blank=True, help_text="A JSON Schema for what the user must fill in.")
+    hooks = _hooks("when the transition is made")
+    notification_hooks = _hooks("to tell people of the transition")
 
     class Meta:
         ordering = ["position", "id"]

@@ -74,7 +74,7 @@ def context(
     item = access.item(item_id)
     catalog, works = access.catalog, access.works(item.audience_id)
     paths = paths_from(item, access)
-    entries = history.activity(item, ENTRIES_SHOWN, entries_before)
+    entries = history.activity(access, item, ENTRIES_SHOWN, entries_before)
     alerts = history.alerts(item, ALERTS_SHOWN + 1, alerts_before)
     return shown_item(item, catalog) | {
         "payload": item.current_payload,

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from tracker.views import desk, health, pane, passwords, tokens
+from tracker.views import attachments, desk, health, inbox, library, pane, passwords, tokens
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
@@ -14,5 +14,8 @@ urlpatterns = [
     path("accounts/password/<uidb64>/<token>/", passwords.SetPassword.as_view(), name="set-password"),
     path("accounts/tokens/", tokens.tokens, name="tokens"),
     path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
+    *attachments.routes,
+    *inbox.routes,
+    *library.routes,
     path("healthz", health.healthz, name="healthz"),
 ]

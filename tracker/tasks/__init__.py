@@ -5,6 +5,9 @@ from celery import shared_task
 from tracker.actions import overdue, upkeep
 from tracker.common.actor import Actor
 from tracker.demo import feed
+from tracker.tasks import archive, attachments, notifications
+
+__all__ = ["archive", "attachments", "notifications"]
 
 
 @shared_task(ignore_result=True)

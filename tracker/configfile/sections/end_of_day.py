@@ -1,0 +1,3 @@
+from tracker.configfile.registry import Section
+
+SECTIONS: list[Section] = []
