@@ -1,5 +1,6 @@
 """The one rule for who sees and works an item: the grants of its audience."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
@@ -67,13 +68,17 @@ class Access:
         return Entry.objects.filter(Q(other_audience=None) | Q(other_audience__in=self.audiences))
 
     def item(self, item_id: int, *, lock: bool = False) -> Item:
+        return self.each_item([item_id], lock=lock)[0]
+
+    def each_item(self, item_ids: Collection[int], *, lock: bool = False) -> list[Item]:
+        """All of these, in the order of their ids, which is also the order of locking."""
         items = self.items().select_for_update(no_key=True) if lock else self.items()
-        try:
-            item = items.get(pk=item_id)
-        except Item.DoesNotExist:
-            raise NotFound(f"There is no item {item_id} that you may see.") from None
-        self.catalog = self.catalog.knowing(item)
-        return item
+        found = list(items.filter(pk__in=item_ids).order_by("pk"))
+        if missing := set(item_ids) - {item.pk for item in found}:
+            raise NotFound(f"There is no item {min(missing)} that you may see.")
+        for item in found:
+            self.catalog = self.catalog.knowing(item)
+        return found
 
     def tracker(self, name: str) -> Tracker:
         """A tracker on which the actor holds some grant. Any other is as good as absent."""
@@ -103,7 +108,7 @@ class Access:
     def require_work(self, item: Item) -> None:
         self.require_write()
         if not self.works(item.audience_id):
-            raise Forbidden("You may read this item, but not work it.")
+            raise Forbidden(f"You may read #{item.pk}, but not work it.")
 
     def require_administrator(self) -> None:
         self.require_write()

@@ -1,6 +1,6 @@
-"""The frame around every action on one item: transaction, lock, authorisation, staleness, history."""
+"""The frame around every action on items: transaction, row locks, authorisation, staleness, history."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,45 +10,100 @@ from tracker import catalog
 from tracker.access import Access
 from tracker.actions.journal import Journal
 from tracker.common.actor import Actor
-from tracker.common.errors import Conflict
+from tracker.common.errors import Conflict, Invalid, TooLarge
 from tracker.models import Item
-from tracker.queries import history
+from tracker.queries import history, locks
+
+MOST_TOGETHER = 1000
 
 
 class Work:
-    """One actor's changes to one locked item."""
+    """One actor's changes to one item whose row is locked. Those made together may share a journal."""
 
-    def __init__(self, access: Access, item: Item) -> None:
+    def __init__(self, access: Access, item: Item, journal: Journal | None = None) -> None:
         self.access, self.actor, self.catalog = access, access.actor, access.catalog
         self.item = item
-        self.journal = Journal()
+        self.journal = journal or Journal()
         self._stored = dict(vars(item))
+        self._afterwards: list[Callable[[], None]] = []
 
-    def record(self, kind: str, data: dict[str, Any], *, decisive: bool = False) -> None:
+    def record(
+        self, kind: str, data: dict[str, Any], *, decisive: bool = False, other_audience: int | None = None
+    ) -> None:
         """`decisive` marks a change to what others' decisions rest on."""
         self.item.version += decisive
-        self.journal.append(self.item, kind, self.actor, data)
+        self.journal.append(self.item, kind, self.actor, data, other_audience)
+
+    def then(self, callback: Callable[[], None]) -> None:
+        """Call it once the changes are written, in the same transaction. It may run other actions on the item."""
+        self._afterwards.append(callback)
 
     def require_open(self) -> None:
         if not self.item.is_open:
-            raise Conflict("This item is closed. Reopen it first.", code="item_closed")
+            raise Conflict(f"#{self.item.pk} is closed. Reopen it first.", code="item_closed")
+
+    def require_unlocked(self) -> None:
+        if rival := locks.rival(self.item, self.access):
+            raise Conflict(f"{rival.name} is editing #{self.item.pk}, and has locked it.", code="locked")
+
+    def require_right(self) -> None:
+        self.access.require_work(self.item)
+        self.require_unlocked()
 
     def save(self) -> None:
-        changed = [name for name, stored in self._stored.items() if getattr(self.item, name) != stored]
-        self.item.save(update_fields=changed)
-        self.journal.write()
+        save_together([self])
+
+    def _write_item(self) -> None:
+        item = self.item
+        if not item.is_open:
+            item.locked_by_id = item.locked_until = None
+        item.save(update_fields=[name for name, stored in self._stored.items() if getattr(item, name) != stored])
+
+    def _call_back(self) -> None:
+        while self._afterwards:
+            self._afterwards.pop(0)()
+            self.item.refresh_from_db()
+
+
+def save_together(works: Collection[Work]) -> None:
+    for work in works:
+        work._write_item()
+    for journal in dict.fromkeys(work.journal for work in works):
+        journal.write()
+    for work in works:
+        work._call_back()
+
+
+@contextmanager
+def holding(actor: Actor, item_ids: Collection[int]) -> Iterator[dict[int, Work]]:
+    """Visible items, by id. The caller checks the actor's right to each, and nothing is kept unless all is."""
+    if not item_ids:
+        raise Invalid("Choose at least one item.")
+    if len(item_ids) > MOST_TOGETHER + 1:
+        raise TooLarge(f"At most {MOST_TOGETHER:,} items are worked together.", code="too_many_items")
+    with transaction.atomic():
+        access = Access(actor, catalog.hold())
+        items = access.each_item(item_ids, lock=True)
+        journal = Journal()
+        works = {item.pk: Work(access, item, journal) for item in items}
+        yield works
+        save_together(works.values())
+
+
+@contextmanager
+def working_together(actor: Actor, item_ids: Collection[int]) -> Iterator[list[Work]]:
+    with holding(actor, item_ids) as works:
+        for work in works.values():
+            work.require_right()
+        yield list(works.values())
 
 
 @contextmanager
 def working(actor: Actor, item_id: int, version: int | None = None) -> Iterator[Work]:
     """`version` is the one that the actor was looking at, where they say."""
-    with transaction.atomic():
-        access = Access(actor, catalog.hold())
-        item = access.item(item_id, lock=True)
-        access.require_work(item)
+    with working_together(actor, [item_id]) as (work,):
+        item = work.item
         if version is not None and version != item.version:
             news = history.news_since(item, version) or f"It is at version {item.version}, not {version}."
             raise Conflict(f"This item has changed since you loaded it. {news}", code="stale")
-        work = Work(access, item)
         yield work
-        work.save()

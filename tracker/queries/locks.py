@@ -1,0 +1,21 @@
+from tracker.access import Access
+from tracker.catalog import Catalog
+from tracker.common import clock
+from tracker.common.actor import Actor
+from tracker.models import Item
+
+
+def holder(item: Item, catalog: Catalog) -> Actor | None:
+    """Whose lock keeps others out. It lapses in time, when locking is turned off, and with its holder's grant."""
+    if not item.locked_by_id or not item.locked_until or item.locked_until <= clock.now():
+        return None
+    person = catalog.people[item.locked_by_id]
+    actor = Actor(person.name, item.locked_by_id)
+    holds = catalog.trackers[item.tracker_id].locking and person.is_active
+    return actor if holds and Access(actor, catalog).works(item.audience_id) else None
+
+
+def rival(item: Item, access: Access) -> Actor | None:
+    """Whose lock keeps this actor out. None keeps the system out."""
+    held_by = None if access.actor.is_system else holder(item, access.catalog)
+    return held_by if held_by and held_by.user_id != access.actor.user_id else None
