@@ -1,11 +1,12 @@
 import secrets
+from collections.abc import Iterator
 
-from tracker.actions.upkeep import add_words
+from tracker.actions.upkeep import add_words, remove_words
 from tracker.actions.work import Work, working
 from tracker.common import exactjson
 from tracker.common.actor import Actor
-from tracker.common.errors import Invalid
-from tracker.models import Comment, Kind
+from tracker.common.errors import Forbidden, Invalid, NotFound
+from tracker.models import Comment, Entry, Grant, Item, Kind
 
 MAX_COMMENT_LENGTH = 50_000
 
@@ -30,3 +31,28 @@ def add_comment(actor: Actor, item_id: int, text: str) -> Comment:
         comment = store_comment(work, text)
         work.record(Kind.COMMENTED, {"comment_digest": comment.digest})
     return comment
+
+
+def require_delete(work: Work) -> None:
+    if not work.access.holds(Grant.DELETE, work.item.audience_id):
+        raise Forbidden("You may not delete this item's comments and attachments.")
+
+
+def delete_comment(actor: Actor, item_id: int, seq: int) -> None:
+    """Delete the text that goes with a history entry. The entry stays, with a digest whose salt is gone."""
+    with working(actor, item_id) as work:
+        require_delete(work)
+        comment = Comment.objects.filter(item=item_id, seq=seq).first()
+        if comment is None:
+            raise NotFound(f"Item {item_id} has no comment at entry {seq}.")
+        comment.delete()
+        remove_words(item_id, comment.text, _texts_of(work.item))
+        author = exactjson.loads(Entry.objects.get(item=item_id, seq=seq).body)["actor"]
+        work.record(Kind.COMMENT_DELETED, {"entry": seq, "author": author})
+
+
+def _texts_of(item: Item) -> Iterator[str]:
+    yield from (item.sym, item.alertkey, item.summary)
+    yield " ".join(exactjson.leaves(exactjson.loads(item.payload)))
+    yield from exactjson.leaves(item.edited_fields)
+    yield from Comment.objects.filter(item=item).values_list("text", flat=True)

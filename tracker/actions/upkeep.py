@@ -1,5 +1,7 @@
 """Writes that decide nothing: numbering the feed, folding counts, indexing text."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 
 from tracker.common import exactjson, sql, words
@@ -56,3 +58,11 @@ def add_words(texts: dict[int, str]) -> None:
             sql.array(texts),
             MAX_WORDS,
         )
+
+
+def remove_words(item_id: int, text: str, remaining: Iterable[str]) -> None:
+    """Stop search finding a locked item by the words of `text`, apart from those that its remaining texts have."""
+    gone = set(words.vector(text).split()).difference(*(words.vector(each).split() for each in remaining))
+    sql.run(
+        "UPDATE tracker_itemwords SET words = ts_delete(words, %s::text[]) WHERE item_id = %s", sorted(gone), item_id
+    )

@@ -1,0 +1,44 @@
+"""Files in and out of HTTP, alike for pages and REST."""
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, HttpRequest
+from django.http.multipartparser import MultiPartParserError
+
+from tracker.common.errors import Invalid
+
+
+def uploaded(request: HttpRequest) -> UploadedFile:
+    """The one file of a multipart form, from its field `file`."""
+    # Django's limit leaves files out, but a longer body was never read to its end.
+    if int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        raise RequestDataTooBig
+    try:
+        sent = [(field, file) for field in request.FILES for file in request.FILES.getlist(field)]
+    except (MultiPartParserError, TooManyFilesSent) as error:
+        raise Invalid(f"This form cannot be read: {error}", code="malformed_form") from None
+    if [field for field, _ in sent] != ["file"]:
+        raise Invalid("Send one file, with its name, as the field `file` of a multipart form.", code="file_required")
+    return sent[0][1]
+
+
+class Download(FileResponse):
+    """A stored file that a browser saves and never shows, whatever it holds and is called."""
+
+    block_size = 256 * 1024
+
+    def __init__(self, path: str, name: str) -> None:
+        super().__init__(
+            default_storage.open(path),
+            as_attachment=True,
+            filename=name,
+            content_type="application/octet-stream",
+            headers={
+                "Cache-Control": "private, no-store",
+                "Content-Security-Policy": "sandbox; default-src 'none'",
+                "Cross-Origin-Resource-Policy": "same-origin",
+                "X-Content-Type-Options": "nosniff",
+            },
+        )
