@@ -6,14 +6,16 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
 
 
-def _install_builtin_trackers(**kwargs: Any) -> None:
-    from tracker.actions.builtin import ensure_system_tracker
+def _install_built_ins(**kwargs: Any) -> None:
+    from tracker.actions.builtin import ensure_link_types, ensure_system_tracker
     from tracker.common.actor import Actor
 
     executor = MigrationExecutor(connection)
     # Today's models fit only a database that is fully migrated.
     if not executor.migration_plan(executor.loader.graph.leaf_nodes("tracker")):
-        ensure_system_tracker(Actor.system("install"))
+        installer = Actor.system("install")
+        ensure_system_tracker(installer)
+        ensure_link_types(installer)
 
 
 class TrackerConfig(AppConfig):
@@ -21,4 +23,4 @@ class TrackerConfig(AppConfig):
     verbose_name = "Action Tracker"
 
     def ready(self) -> None:
-        post_migrate.connect(_install_builtin_trackers, sender=self)
+        post_migrate.connect(_install_built_ins, sender=self)

@@ -217,8 +217,7 @@ def test_only_an_administrator_applies_or_exports(cast, apply):
         ("queues: [{name: Closed, resolutions: [Duplicate]}]", "'Resolved' .* cannot be deleted: items"),
         ("queues: [{name: Closed, state: none, reopen: initial, resolutions: []}]", "holds items"),
         ("grants: {work: [analyst]}", "Unknown group 'analyst'. Did you mean 'analysts'"),
-        ("locking: true", "does not support locking"),
-        ("grants: {override_lock: [supervisors]}", "Unknown key 'override_lock'"),
+        ("grants: {override: [supervisors]}", "Unknown key 'override'.* 'override_lock'"),
     ],
 )
 def test_a_failed_check_names_its_line_and_changes_nothing(cast, apply, keys, message):

@@ -48,7 +48,7 @@ def test_a_file_means_what_was_written(apply, content, groups):
     [
         ("trackers:\n  - name: T\n    reisues: true", "line 3: Unknown key 'reisues'.* nearest .* 'reissues'"),
         (QUEUES + "        colour: '#fff'", "line 5: Unknown key 'colour'.* 'color'"),
-        ("link_types: []", "line 1: Unknown key 'link_types'"),
+        ("links: []", "line 1: Unknown key 'links'.* 'link_types'"),
         ("users: [{username: a, password: b}]", "line 1: Unknown key 'password'"),
         ("groups: [a]\ngroups: [b]", "line 2: Duplicate key 'groups', first on line 1"),
         (QUEUES + "      - name: Open", "line 5: Duplicate queue 'Open', first on line 4"),

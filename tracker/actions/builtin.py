@@ -1,14 +1,25 @@
-"""Trackers that the product itself raises items on."""
+"""What every system starts with: the tracker that the product itself raises items on, and some link types."""
 
 from django.db import transaction
 
 from tracker import catalog
 from tracker.access import Access
 from tracker.common.actor import Actor
-from tracker.models import Queue, Tracker, Transition
+from tracker.models import LinkType, Queue, Tracker, Transition
+from tracker.models.link_types import BUNDLED
 from tracker.models.workflow import REOPEN
 
 SYSTEM = "system"
+
+
+@transaction.atomic
+def ensure_link_types(actor: Actor) -> None:
+    catalog.lock_for_change()
+    Access(actor).require_administrator()
+    stored = set(LinkType.objects.values_list("name", flat=True))
+    LinkType.objects.bulk_create(
+        LinkType(name=name, complement=BUNDLED[name]) for name in BUNDLED if name not in stored
+    )
 
 
 @transaction.atomic

@@ -28,6 +28,8 @@ class TrackerForm(ConfigurationForm):
     grant_view = groups_field("View", "Read items, and nothing else.")
     grant_raise = groups_field("Raise", "Post alerts, and nothing else. For feeds.")
     grant_create = groups_field("Create", "Create items by hand, where the role is required. They need Work too.")
+    grant_override_lock = groups_field("Override lock", "Take over another user's lock. They need Work too.")
+    grant_delete = groups_field("Delete", "Delete comments and attachments. They need Work too.")
 
 
 class QueueRow(ConfigurationForm):
@@ -125,7 +127,20 @@ class TrackerAdmin(ConfigurationAdmin):
     readonly_fields = [*STAMPS, "last_triggered"]
     fieldsets = [
         (None, {"fields": ["name", "display_name", "description", ("owner_user", "owner_group"), "active"]}),
-        ("Grants", {"fields": ["grant_work", "grant_view", "grant_raise", "grant_create", "require_create_role"]}),
+        (
+            "Grants",
+            {
+                "fields": [
+                    "grant_work",
+                    "grant_view",
+                    "grant_raise",
+                    "grant_create",
+                    "require_create_role",
+                    "grant_override_lock",
+                    "grant_delete",
+                ]
+            },
+        ),
         ("Reissues", {"fields": ["reissues", "use_reissue_data", "persist_reissues"]}),
         (RECORD[0], {"fields": [*RECORD[1]["fields"], "last_triggered"]}),
     ]

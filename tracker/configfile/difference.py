@@ -1,9 +1,11 @@
 """How one reading of the configuration differs from another, in the file's own words."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
+from tracker.common import exactjson
 from tracker.configfile.exporting import written
 from tracker.configfile.shapes import Entry
 
@@ -38,7 +40,7 @@ def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[s
         if isinstance(value, list):
             nested += _compare_lists(was, value, path)
             own += _reordering(key, was, value)
-        elif key != next(iter(new.shape.identity), None) and written(was) != written(value):
+        elif key != next(iter(new.shape.identity), None) and was != value and _show(was) != _show(value):
             own.append(f"{key}: {_show(was)} -> {_show(value)}" if old else f"{key}: {_show(value)}")
     if own or not old:
         yield f"{'~' if old else '+'} {' / '.join(path) or 'settings'}"
@@ -71,4 +73,4 @@ def _title(entry: Entry, siblings: list[Entry]) -> str:
 
 
 def _show(value: Any) -> str:
-    return json.dumps(written(value), ensure_ascii=False)
+    return msgspec.json.format(exactjson.dumps(written(value)), indent=0)

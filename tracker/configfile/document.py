@@ -17,7 +17,7 @@ from tracker.common.tables.delimited import decode
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_VALUES = 200_000
-MAX_DEPTH = 20
+MAX_DEPTH = 40
 
 _TAG = "tag:yaml.org,2002:"
 _TAGS = {"str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge", "value"}
@@ -41,26 +41,30 @@ class Node:
     key: str
     """The key that it stands under, for messages."""
     value: "str | list[Node] | dict[str, Node] | None"
+    quoted: bool = False
 
 
 def read_documents(path: Path) -> list[Node]:
-    text = _read_text(path)
+    return parse_documents(str(path), _read_text(path))
+
+
+def parse_documents(source: str, text: str) -> list[Node]:
     with suppress(ValueError, RecursionError):
         json.loads(text)
         # JSON may be indented with tabs, which YAML forbids. Its strings hold none.
         text = text.replace("\t", " ")
-    tree = _Tree(str(path), text)
+    tree = _Tree(source, text)
     try:
         return [tree.convert(root, "The file") for root in yaml.compose_all(text, yaml.SafeLoader)]
     except yaml.MarkedYAMLError as error:
         raise tree.syntax_error(error) from None
     except yaml.reader.ReaderError as error:
-        place = Place(str(path), text.count("\n", 0, error.position) + 1)
+        place = Place(source, text.count("\n", 0, error.position) + 1)
         raise place.error(f"Remove the control character U+{error.character:04X}.") from None
     except RecursionError:
-        raise Invalid(f"{path}: The file is nested too deep.") from None
+        raise Invalid(f"{source}: The file is nested too deep.") from None
     except (ValueError, OverflowError):
-        raise Invalid(f"{path}: A \\U escape names no character.") from None
+        raise Invalid(f"{source}: A \\U escape names no character.") from None
 
 
 def _read_text(path: Path) -> str:
@@ -99,7 +103,7 @@ class _Tree:
         if node.tag != f"{_TAG}null":
             # JSON escapes a character beyond U+FFFF as two halves, which PyYAML leaves apart.
             text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-            return Node(place, key, text)
+            return Node(place, key, text, quoted=bool(node.style))
         if not node.value and (error := self._bare_colour(place.line, place.line)):
             raise error
         return Node(place, key, None)

@@ -1,4 +1,5 @@
-from datetime import timedelta
+from datetime import time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import yaml
@@ -10,6 +11,17 @@ from tracker.common.actor import Actor
 from tracker.configfile.durations import format_duration
 from tracker.configfile.registry import file_shape, sections
 from tracker.configfile.shapes import Entry
+from tracker.configfile.structured import JSON_NUMBER, Structured
+
+_FLOAT = "tag:yaml.org,2002:float"
+
+
+class _Writer(yaml.SafeDumper):
+    """Writes numbers exactly, and quotes any text that would be read back as one."""
+
+
+_Writer.add_implicit_resolver(_FLOAT, JSON_NUMBER, list("-0123456789"))
+_Writer.add_representer(Decimal, lambda writer, number: writer.represent_scalar(_FLOAT, str(number)))
 
 
 @transaction.atomic
@@ -17,7 +29,11 @@ def export(actor: Actor) -> str:
     """The configuration as a file that `apply_files` reads."""
     Access(actor, catalog.hold()).require_administrator()
     whole = Entry(file_shape(), {name: (each.exported or each.stored)() for name, each in sections.items()})
-    return yaml.safe_dump(written(whole), sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+    return as_yaml(written(whole))
+
+
+def as_yaml(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Writer, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
 
 
 def written(value: Any, *, in_full: bool = False) -> Any:
@@ -35,5 +51,9 @@ def written(value: Any, *, in_full: bool = False) -> Any:
         return sorted(value)
     if isinstance(value, timedelta):
         return format_duration(value)
+    if isinstance(value, time):
+        return f"{value:%H:%M}"
+    if isinstance(value, Structured):
+        return value.written()
     # YAML's writer refuses the subclass of str that a field's choices are.
     return str(value) if isinstance(value, str) else value

@@ -11,6 +11,7 @@ from tracker.actions.configuration import Change, Misconfigured
 from tracker.common.errors import Invalid
 from tracker.configfile.shapes import Entry
 from tracker.configfile.values import Name
+from tracker.models import Calendar
 
 Row = TypeVar("Row", bound=Model)
 
@@ -27,6 +28,10 @@ class Run:
     @cached_property
     def users(self) -> dict[str, User]:
         return {user.username: user for user in User.objects.all()}
+
+    @cached_property
+    def calendars(self) -> dict[str, Calendar]:
+        return {calendar.name: calendar for calendar in Calendar.objects.all()}
 
     def find_groups(self, names: Iterable[Name]) -> list[Group]:
         return [name.look_up("group", self.groups) for name in sorted(names)]

@@ -8,6 +8,7 @@ from django.db import models
 
 from tracker.configfile import values
 from tracker.configfile.document import Node, Place
+from tracker.configfile.structured import Structured
 
 Identity = tuple[str | None, ...]
 
@@ -23,6 +24,8 @@ class Key:
     """The model field that a failed check would name."""
     plain: bool = False
     """Whether the value goes into that field as it is read."""
+    load: Callable[[Any], Any] = lambda stored: stored
+    """Gives that field's value the type that `read` gives."""
 
 
 def plain(model: type[models.Model], *same: str, **renamed: str) -> dict[str, Key]:
@@ -34,6 +37,12 @@ def plain(model: type[models.Model], *same: str, **renamed: str) -> dict[str, Ke
     return keys
 
 
+def structured(model: type[models.Model], kind: type[Structured], *names: str) -> dict[str, Key]:
+    """Plain keys whose fields are text that stands for a list or a mapping."""
+    keys = plain(model, *names)
+    return {name: Key(kind.read, kind(key.default), name, plain=True, load=kind) for name, key in keys.items()}
+
+
 def _reader(column: models.Field) -> Callable[[Node], Any]:
     if column.choices:
         return values.one_of([choice for choice, _ in column.flatchoices])
@@ -43,6 +52,8 @@ def _reader(column: models.Field) -> Callable[[Node], Any]:
         return values.whole_number
     if isinstance(column, models.DurationField):
         return values.duration
+    if isinstance(column, models.TimeField):
+        return values.time_of_day
     return values.text if column.blank else values.name
 
 
@@ -114,6 +125,6 @@ class Shape:
 
     def describe(self, row: models.Model, others: dict[str, Any] | None = None) -> Entry:
         """A stored row as an entry. `others` has the keys that are not plain."""
-        found = {name: getattr(row, key.field) for name, key in self.keys.items() if key.plain}
+        found = {name: key.load(getattr(row, key.field)) for name, key in self.keys.items() if key.plain}
         found |= others or {}
         return Entry(self, {name: found[name] for name in self.keys if name in found})

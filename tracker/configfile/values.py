@@ -1,8 +1,9 @@
 """Readers, which turn a node into one kind of value or say why it is not one."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from datetime import timedelta
+from datetime import time, timedelta
 from difflib import get_close_matches
 from typing import Self, TypeVar
 
@@ -14,6 +15,8 @@ from tracker.configfile.document import Node, Place
 T = TypeVar("T")
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+_TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?|24:00")
 
 
 class Name(str):
@@ -79,12 +82,6 @@ def flag(node: Node) -> bool:
     raise wrong(node, "true or false")
 
 
-def only_false(node: Node) -> bool:
-    if flag(node):
-        raise node.place.error(f"This version does not support {node.key}: true.")
-    return False
-
-
 def whole_number(node: Node) -> int:
     if isinstance(node.value, str) and node.value.isdecimal() and len(node.value) < 19:
         return int(node.value)
@@ -97,6 +94,13 @@ def duration(node: Node) -> timedelta | None:
     if (parsed := durations.parse_duration(written)) is None:
         raise node.place.error(f"{node.key} cannot be {written[:60]!r}. {durations.ADVICE}")
     return parsed
+
+
+def time_of_day(node: Node) -> time:
+    match = _TIME_OF_DAY.fullmatch(node.value) if isinstance(node.value, str) else None
+    if match is None:
+        raise wrong(node, "a time of day, like 09:00 or 17:30")
+    return time(int(match[1] or 0), int(match[2] or 0))
 
 
 def one_of(choices: list[str]) -> Callable[[Node], str]:

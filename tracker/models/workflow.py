@@ -209,6 +209,11 @@ class Queue(Described, Owned):
         return self.state == Queue.State.FINAL
 
     @property
+    def full_name(self) -> str:
+        """No tracker's name holds a slash, so this names one queue."""
+        return f"{self.tracker.name}/{self.name}"
+
+    @property
     def status_text(self) -> str:
         return self.status or self.label
 

@@ -91,6 +91,11 @@ class Change:
         if wanted != held:
             self._stamp(row)
 
+    def allow_queues(self, tracker: Tracker, queues: Iterable[Queue]) -> None:
+        if (wanted := set(queues)) != set(tracker.allowed_queues.all()):
+            tracker.allowed_queues.set(wanted)
+            self._stamp(tracker)
+
     def set_groups(self, user: User, groups: Iterable[Group]) -> None:
         user.groups.set(groups)
 

@@ -1,6 +1,8 @@
 """What trackers, queues and transitions have in common: an owner, groups and an order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db.models import Model
 
 from tracker.catalog import Catalog
 from tracker.configfile import values
@@ -49,6 +51,12 @@ def stored_owner(row: Owned, catalog: Catalog) -> dict[str, str] | None:
     if row.owner_user_id:
         return {"user": catalog.people[row.owner_user_id].name}
     return {"group": catalog.groups[row.owner_group_id]} if row.owner_group_id else None
+
+
+def fill_reference(row: Model, entry: Entry, key: str, noun: str, known: Mapping[str, Model]) -> None:
+    if key in entry.values:
+        name = entry.values[key]
+        setattr(row, key, name.look_up(noun, known) if name else None)
 
 
 def apply_groups(run: Run, row: Queue | Transition, codename: str, entry: Entry) -> None:

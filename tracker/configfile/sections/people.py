@@ -7,7 +7,7 @@ from tracker.configfile import values
 from tracker.configfile.registry import Section
 from tracker.configfile.run import Run
 from tracker.configfile.shapes import Entry, Key, Shape, plain
-from tracker.models import Queue, Tracker
+from tracker.models import Queue, Tracker, Transition
 
 GROUP_LIST = Key(values.names, frozenset())
 
@@ -49,8 +49,8 @@ def _describe_users(users: QuerySet[User]) -> list[Entry]:
 def _exported_users() -> list[Entry]:
     """A superuser would arrive as an ordinary user, so one is left out unless something refers to it."""
     wanted = Q(is_superuser=False) | Q(groups__isnull=False)
-    for model in (Tracker, Queue):
-        wanted |= Q(pk__in=model.objects.values("owner_user"))
+    for model, field in ((Tracker, "owner_user"), (Queue, "owner_user"), (Transition, "assign_to")):
+        wanted |= Q(pk__in=model.objects.values(field))
     return _describe_users(User.objects.filter(wanted).distinct())
 
 

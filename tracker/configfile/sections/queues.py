@@ -6,7 +6,8 @@ from tracker.configfile.document import Node
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts
 from tracker.configfile.sections.people import GROUP_LIST
-from tracker.configfile.shapes import Entry, Key, Shape, plain
+from tracker.configfile.shapes import Entry, Key, Shape, plain, structured
+from tracker.configfile.structured import Hooks
 from tracker.models import Queue, Resolution, Tracker
 
 RESOLUTION = Shape("resolution", plain(Resolution, *parts.DESCRIBED), ("name",), shorthand=True)
@@ -22,7 +23,10 @@ def _read_resolutions(node: Node) -> list[Entry]:
 QUEUE = Shape(
     "queue",
     {
-        **plain(Queue, *parts.DESCRIBED, "state", "status", "color", "text_style", "ttl", "reopen"),
+        **plain(Queue, *parts.DESCRIBED, "state", "status", "color", "text_style", "ttl"),
+        "calendar": Key(values.optional_name),
+        **structured(Queue, Hooks, "ttl_hooks"),
+        **plain(Queue, "reopen"),
         "reopen_queue": Key(values.optional_name),
         "owner": parts.OWNER,
         "groups": GROUP_LIST,
@@ -40,6 +44,7 @@ def apply_queues(run: Run, tracker: Tracker, entries: list[Entry]) -> dict[str, 
     parts.arrange(listed, stored)
     for queue, entry in zip(listed, entries, strict=True):
         parts.fill_owner(run, queue, entry)
+        parts.fill_reference(queue, entry, "calendar", "calendar", run.calendars)
     run.change.save(*listed)
     for queue, entry in zip(listed, entries, strict=True):
         _apply_reopen_queue(run, queue, entry, queues)
@@ -73,6 +78,7 @@ def stored_queue(queue: Queue, catalog: Catalog) -> Entry:
         queue,
         {
             "reopen_queue": queue.reopen_queue_id and catalog.queues[queue.reopen_queue_id].name,
+            "calendar": queue.calendar_id and catalog.calendars[queue.calendar_id].name,
             "owner": parts.stored_owner(queue, catalog),
             "groups": parts.group_names(catalog.queue_groups.get(queue.pk), catalog),
             "resolutions": [RESOLUTION.describe(each) for each in catalog.resolutions_of[queue.pk]],

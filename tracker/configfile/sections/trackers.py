@@ -9,8 +9,9 @@ from tracker.configfile.registry import Section
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts, queues, transitions
 from tracker.configfile.sections.people import GROUP_LIST
-from tracker.configfile.shapes import Entry, Key, Shape, plain
-from tracker.models import Grant, Tracker
+from tracker.configfile.shapes import Entry, Key, Shape, plain, structured
+from tracker.configfile.structured import Hooks, Words
+from tracker.models import Grant, Queue, Tracker
 from tracker.models.workflow import Described
 
 _CODENAMES = {grant.name.lower(): grant.value for grant in Grant}
@@ -21,7 +22,12 @@ TRACKER = Shape(
     {
         **plain(Tracker, *parts.DESCRIBED, "active"),
         **plain(Tracker, "reissues", "use_reissue_data", "persist_reissues", "require_create_role"),
-        **dict.fromkeys(("locking", "case"), Key(values.only_false, False)),
+        **plain(Tracker, "locking", "case"),
+        "allowed_queues": Key(values.names, frozenset()),
+        **structured(Tracker, Hooks, "new_item_hooks", "case_hooks"),
+        **structured(Tracker, Words, "attachment_types"),
+        **plain(Tracker, "max_attachment_mb", "alertmanager_sym_label"),
+        **plain(Tracker, "alertmanager_resolved_transition", "alertmanager_resolved_resolution"),
         "owner": parts.OWNER,
         "grants": Key(GRANTS.read, {}),
         "queues": Key(queues.QUEUE.read_list, []),
@@ -33,18 +39,33 @@ TRACKER = Shape(
 
 
 def _apply(run: Run, entries: list[Entry]) -> None:
-    for entry in entries:
-        given = entry.values
-        tracker = run.fill(Tracker.objects.filter(name=entry.name).first() or Tracker(), entry)
-        parts.fill_owner(run, tracker, entry)
-        run.change.save(tracker)
-        if "grants" in given:
-            for key, names in given["grants"].values.items():
-                run.change.grant(tracker, _CODENAMES[key], run.find_groups(names))
-        by_name = queues.apply_queues(run, tracker, given.get("queues", []))
-        transitions.apply_transitions(run, tracker, given.get("transitions", []), by_name)
-        if "reopen" in given:
-            transitions.apply_reopen(run, tracker, given["reopen"])
+    applied = [(_apply_tracker(run, entry), entry.values.get("allowed_queues")) for entry in entries]
+    # Last, since they may be the queues of a tracker that is further down.
+    known = {queue.full_name: queue for queue in Queue.objects.select_related("tracker")}
+    for tracker, names in applied:
+        if names is not None:
+            run.change.allow_queues(tracker, [_allowed_queue(name, known) for name in sorted(names)])
+
+
+def _apply_tracker(run: Run, entry: Entry) -> Tracker:
+    given = entry.values
+    tracker = run.fill(Tracker.objects.filter(name=entry.name).first() or Tracker(), entry)
+    parts.fill_owner(run, tracker, entry)
+    run.change.save(tracker)
+    if "grants" in given:
+        for key, names in given["grants"].values.items():
+            run.change.grant(tracker, _CODENAMES[key], run.find_groups(names))
+    by_name = queues.apply_queues(run, tracker, given.get("queues", []))
+    transitions.apply_transitions(run, tracker, given.get("transitions", []), by_name)
+    if "reopen" in given:
+        transitions.apply_reopen(run, tracker, given["reopen"])
+    return tracker
+
+
+def _allowed_queue(name: values.Name, known: dict[str, Queue]) -> Queue:
+    if "/" not in name:
+        raise name.place.error(f"Name an allowed queue with its tracker, like {values.nearest(name, known)!r}.")
+    return name.look_up("queue", known)
 
 
 def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
@@ -53,10 +74,12 @@ def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
         for key, codename in _CODENAMES.items()
     }
     paths = [transitions.stored_transition(each, catalog) for each in catalog.transitions_of[tracker.pk]]
+    allowed = catalog.allowed_queues.get(tracker.pk, ())
     entry = TRACKER.describe(
         tracker,
         {
             "owner": parts.stored_owner(tracker, catalog),
+            "allowed_queues": frozenset(catalog.queues[pk].full_name for pk in allowed),
             "grants": Entry(GRANTS, grants),
             "queues": [queues.stored_queue(queue, catalog) for queue in catalog.queues_of[tracker.pk]],
             "transitions": [each for each in paths if each.shape is transitions.TRANSITION],

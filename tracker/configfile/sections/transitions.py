@@ -6,14 +6,19 @@ from tracker.configfile.document import Node
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts
 from tracker.configfile.sections.people import GROUP_LIST
-from tracker.configfile.shapes import Entry, Identity, Key, Shape, plain
+from tracker.configfile.shapes import Entry, Identity, Key, Shape, plain, structured
+from tracker.configfile.structured import Hooks, Schema
 from tracker.configfile.values import Name
 from tracker.models import Queue, Tracker, Transition
 from tracker.models.workflow import REOPEN
 
 _RULES = {
     "groups": GROUP_LIST,
-    **plain(Transition, "min_comment", "four_eyes", "assign_to_current_user", "display_name", "description"),
+    **plain(Transition, "min_comment", "four_eyes", "assign_to_current_user"),
+    "assign_to": Key(values.optional_name),
+    **plain(Transition, "popup", "display_name", "description"),
+    **structured(Transition, Schema, "form"),
+    **structured(Transition, Hooks, "hooks", "notification_hooks"),
 }
 _ENDS = {"from": Key(Name.read, field="from_queue"), "to": Key(Name.read, field="to_queue")}
 
@@ -75,13 +80,17 @@ def _new(tracker: Tracker, entry: Entry) -> Transition:
 
 
 def _save(run: Run, transition: Transition, entry: Entry) -> None:
+    parts.fill_reference(transition, entry, "assign_to", "user", run.users)
     run.change.save(transition)
     parts.apply_groups(run, transition, "use_transition", entry)
 
 
 def stored_transition(transition: Transition, catalog: Catalog) -> Entry:
-    groups = {"groups": parts.group_names(catalog.transition_groups.get(transition.pk), catalog)}
+    people = {
+        "groups": parts.group_names(catalog.transition_groups.get(transition.pk), catalog),
+        "assign_to": transition.assign_to_id and catalog.people[transition.assign_to_id].name,
+    }
     if not transition.from_queue_id or not transition.to_queue_id:
-        return REOPENING.describe(transition, groups)
+        return REOPENING.describe(transition, people)
     source, target = catalog.queues[transition.from_queue_id], catalog.queues[transition.to_queue_id]
-    return TRANSITION.describe(transition, {"from": source.name, "to": target.name, **groups})
+    return TRANSITION.describe(transition, {"from": source.name, "to": target.name, **people})
