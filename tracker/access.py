@@ -88,18 +88,19 @@ class Access:
         return tracker
 
     def may_create(self, tracker: Tracker) -> bool:
-        if tracker.builtin or not self.works(tracker.pk):
+        if tracker.builtin or self.read_only or not self.sees(tracker.pk):
             return False
-        return not tracker.require_create_role or self.holds(Grant.CREATE, tracker.pk)
+        return self.holds(Grant.CREATE, tracker.pk) or (self.works(tracker.pk) and not tracker.require_create_role)
 
     def may_use(self, transition: Transition, source: Queue, target: Queue) -> bool:
         """A move needs the transition and both queues. Each is open unless it names groups."""
-        restrictions = (
-            self.catalog.transition_groups.get(transition.pk),
-            self.catalog.queue_groups.get(source.pk),
-            self.catalog.queue_groups.get(target.pk),
-        )
-        return self.unrestricted or not any(groups and self.groups.isdisjoint(groups) for groups in restrictions)
+        return self._is_among(self.catalog.transition_groups.get(transition.pk)) and self.may_pass(source, target)
+
+    def may_pass(self, source: Queue, target: Queue) -> bool:
+        return all(self._is_among(self.catalog.queue_groups.get(queue.pk)) for queue in (source, target))
+
+    def _is_among(self, groups: frozenset[int] | None) -> bool:
+        return self.unrestricted or not groups or not self.groups.isdisjoint(groups)
 
     def require_write(self) -> None:
         if self.read_only:

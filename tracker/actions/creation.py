@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -7,10 +8,13 @@ from tracker.access import Access
 from tracker.actions.ingest.alert import Content
 from tracker.actions.ingest.rows import NewItem, insert_items
 from tracker.actions.journal import Journal
+from tracker.actions.links import join
+from tracker.actions.work import holding
 from tracker.common import exactjson, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.models import Item, Kind
+from tracker.queries.links import reading
 
 
 @transaction.atomic
@@ -22,8 +26,12 @@ def create_item(
     sym: str = "",
     severity: str | None = None,
     payload: dict[str, Any] | None = None,
+    links: Sequence[tuple[str, int]] = (),
 ) -> Item:
-    """Make an item by hand. It has no alert, and takes no reissues."""
+    """Make an item by hand. It has no alert, and takes no reissues.
+
+    Each of `links` is a link type, as it reads from the new item, and the other item's id.
+    """
     access = Access(actor, catalog.hold())
     access.require_write()
     target = access.tracker(tracker)
@@ -48,4 +56,22 @@ def create_item(
     journal.append(item, Kind.CREATED, actor, data)
     insert_items([item], journal, from_alerts=False)
     journal.write()
+    linked = _link(actor, item.id, links) if links else []
     return Item.objects.get(pk=item.id)
+
+
+def _link(actor: Actor, item_id: int, links: Sequence[tuple[str, int]]) -> list[Item]:
+    with holding(actor, {item_id, *(other_id for _, other_id in links)}) as works:
+        work = works[item_id]
+        known = work.catalog
+        others = [other.item for other in works.values() if other is not work]
+        if allowed := known.allowed_queues.get(work.item.tracker_id):
+            for other in others:
+                if other.queue_id not in allowed:
+                    raise Invalid(
+                        f"#{other.pk} is in {known.queues[other.queue_id].name}, from which "
+                        f"{known.trackers[work.item.tracker_id].name} takes no linked items.",
+                        code="queue_not_allowed",
+                    )
+        join(work, [(reading(known, text), works[other_id]) for text, other_id in links])
+    return others

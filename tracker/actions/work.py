@@ -60,6 +60,8 @@ class Work:
         item.save(update_fields=[name for name, stored in self._stored.items() if getattr(item, name) != stored])
 
     def _call_back(self) -> None:
+        if self._afterwards:
+            self.item.refresh_from_db()
         while self._afterwards:
             self._afterwards.pop(0)()
             self.item.refresh_from_db()

@@ -1,5 +1,7 @@
 """What answers look like, for the OpenAPI schema. A test holds real answers to these."""
 
+from functools import cache
+
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, DictField, IntegerField
@@ -26,7 +28,7 @@ class Alert(serializers.Serializer):
 
 
 class Outcome(serializers.Serializer):
-    outcome = ChoiceField(["created", "reissued", "reopened", "resent", "rejected"])
+    outcome = ChoiceField(["created", "reissued", "reopened", "resent", "resolved", "rejected"])
     item = IntegerField(required=False)
     code = CharField(required=False, help_text="Of a rejected alert.")
     detail = CharField(required=False, help_text="Of a rejected alert.")
@@ -51,6 +53,7 @@ class Item(serializers.Serializer):
     assignee_type = CharField(allow_null=True, help_text="user or group.")
     resolution = CharField(allow_null=True)
     overdue = BooleanField()
+    locked_by = CharField(allow_null=True, help_text="The user who is editing it.")
     version = IntegerField(help_text="Grows when the queue, assignee, severity or edited payload changes.")
     revision = IntegerField(help_text="Grows with every change.")
     opened_at = DateTimeField()
@@ -91,6 +94,32 @@ class Path(serializers.Serializer):
     resolutions = serializers.ListField(child=CharField())
     min_comment = IntegerField()
     four_eyes = BooleanField()
+    popup = BooleanField()
+    form = DictField(allow_null=True, help_text="A JSON Schema.")
+
+
+class HeldLock(serializers.Serializer):
+    locked_by = CharField()
+    locked_until = DateTimeField()
+
+
+class Link(serializers.Serializer):
+    id = IntegerField(help_text="The other item's.")
+    name = CharField(help_text="Its summary, or else its sym.")
+    link = CharField(help_text="As it reads from this item.")
+    tracker = CharField()
+    queue = CharField()
+
+
+class Skipped(serializers.Serializer):
+    id = IntegerField()
+    code = CharField()
+    detail = CharField()
+
+
+class Progressed(serializers.Serializer):
+    progressed = serializers.ListField(child=IntegerField())
+    skipped = Skipped(many=True)
 
 
 class Assignee(serializers.Serializer):
@@ -113,6 +142,7 @@ class Tracker(serializers.Serializer):
     queues = TrackerQueue(many=True)
 
 
+@cache
 def page_of(row: type[serializers.Serializer]) -> serializers.Serializer:
     fields = {"results": row(many=True), "next": serializers.URLField(allow_null=True)}
     return inline_serializer(f"{row.__name__}Page", fields)

@@ -36,8 +36,10 @@ class Items(View):
 
     @extend_schema(operation_id="create_item", request=shapes.NewItem, responses={201: answers.Item})
     def post(self, request: Request) -> Response:
-        """Create an item by hand."""
-        return changed(create_item(self.actor, **self.body(shapes.NewItem)), 201)
+        """Create an item or a case by hand, with all of its links or not at all."""
+        body = self.body(shapes.NewItem)
+        links = [(link["type"], link["item"]) for link in body.pop("links", [])]
+        return changed(create_item(self.actor, links=links, **body), 201)
 
 
 class OneItem(View):

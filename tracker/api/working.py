@@ -1,4 +1,4 @@
-"""Moving, assigning and commenting on an item."""
+"""Moving, assigning, locking and commenting on an item."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -7,10 +7,12 @@ from rest_framework.response import Response
 from tracker.access import working_groups, working_users
 from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
+from tracker.actions.locks import lock, unlock
 from tracker.actions.transitions import make_transition
 from tracker.api import answers, shapes
 from tracker.api.base import View
 from tracker.api.items import changed
+from tracker.common import exactjson
 from tracker.queries import history
 from tracker.queries.paths import paths_from
 
@@ -28,6 +30,8 @@ class Transitions(View):
                 "resolutions": [resolution.name for resolution in path.resolutions],
                 "min_comment": path.transition.min_comment,
                 "four_eyes": path.transition.four_eyes,
+                "popup": path.transition.popup,
+                "form": exactjson.loads(path.transition.form or "null"),
             }
             for path in paths_from(access.item(id), access)
             if not path.refusal
@@ -65,3 +69,17 @@ class Assignment(View):
     def post(self, request: Request, id: int) -> Response:
         """Give the item to a user or a group that may work it, or to nobody."""
         return changed(assign(self.actor, id, **self.body(shapes.Assignment)))
+
+
+class Lock(View):
+    @extend_schema(operation_id="lock", request=shapes.Lock, responses=answers.HeldLock)
+    def post(self, request: Request, id: int) -> Response:
+        """Keep others from changing the item for five minutes. Post again to keep them out longer."""
+        item = lock(self.actor, id, **(self.body(shapes.Lock) if request.body else {}))
+        return Response({"locked_by": self.actor.name, "locked_until": item.locked_until})
+
+    @extend_schema(operation_id="unlock", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Give up your own lock, if you hold it."""
+        unlock(self.actor, id)
+        return Response(status=204)

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse, RawPostDataException
+from psycopg.errors import DeadlockDetected
 
 from tracker.common.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
 
@@ -23,6 +24,8 @@ def as_refusal(error: Exception) -> Refusal | None:
             return Invalid("The request has too many parameters.")
         case RawPostDataException():
             return Invalid("The body must be JSON, not a multipart form.", code="malformed_json")
+        case OperationalError(__cause__=DeadlockDetected()):
+            return Unavailable("Someone else was changing the same items, and nothing was kept. Try again.")
         case OperationalError() | InterfaceError():
             logger.warning("The database failed a request: %s", error)
             return Unavailable("The database is not answering. Try again in a moment.")

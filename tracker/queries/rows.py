@@ -19,6 +19,10 @@ def assignee_of(item: Item, catalog: Catalog) -> tuple[str | None, str | None]:
     return None, None
 
 
+def _locker_of(item: Item, catalog: Catalog) -> str | None:
+    return catalog.people[item.locked_by_id].name if item.locked_by_id else None
+
+
 def item_row(item: Item, catalog: Catalog) -> dict[str, Any]:
     catalog = catalog.knowing(item)
     assignee, assignee_type = assignee_of(item, catalog)
@@ -37,6 +41,7 @@ def item_row(item: Item, catalog: Catalog) -> dict[str, Any]:
         "assignee_type": assignee_type,
         "resolution": catalog.resolutions[item.resolution_id].name if item.resolution_id else None,
         "overdue": item.overdue,
+        "locked_by": _locker_of(item, catalog),
         "version": item.version,
         "revision": item.revision,
         "opened_at": item.opened_at,
@@ -57,4 +62,5 @@ def shown_item(item: Item, catalog: Catalog) -> dict[str, Any]:
         "severity": _SEVERITY_NAMES[item.severity],
         "assignee": assignee,
         "assignee_type": assignee_type,
+        "locked_by": _locker_of(item, catalog),
     }

@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from tracker.actions import overdue, upkeep
+from tracker.actions import locks, overdue, upkeep
 from tracker.common.actor import Actor
 from tracker.demo import feed
 from tracker.tasks import archive, attachments, notifications
@@ -19,6 +19,7 @@ def mark_overdue() -> None:
 def tidy() -> None:
     upkeep.number_changes()
     upkeep.fold_counts()
+    locks.release_lapsed(Actor.system("locks"))
 
 
 @shared_task(ignore_result=True)
