@@ -4,7 +4,7 @@ Django's own ASGI handler hops for every middleware and signal, which costs more
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -42,8 +42,28 @@ class Bridge:
                 environ["CONTENT_LENGTH"] = str(body.tell())
                 body.seek(0)
             loop = asyncio.get_running_loop()
-            for message in await loop.run_in_executor(self._threads, self._respond, environ, receive, send, loop):
-                await send(message)
+            unsent, download = await loop.run_in_executor(self._threads, self._respond, environ, receive, send, loop)
+            try:
+                for message in unsent:
+                    await send(message)
+                if download is not None:
+                    await self._send_file(iter(download), receive, send)
+            finally:
+                if download is not None:
+                    await loop.run_in_executor(self._threads, download.close)
+
+    async def _send_file(self, chunks: Iterator[bytes], receive: Receive, send: Send) -> None:
+        """Any thread can read a file's next block, so none waits for the client."""
+        loop = asyncio.get_running_loop()
+        departure = asyncio.create_task(_until_the_client_leaves(receive))
+        try:
+            while chunk := await loop.run_in_executor(self._threads, next, chunks, b""):
+                if departure.done():
+                    return
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await send({"type": "http.response.body"})
+        finally:
+            departure.cancel()
 
     async def _read(self, receive: Receive, body: IO[bytes]) -> bool:
         """Returns False if the client left."""
@@ -53,8 +73,10 @@ class Bridge:
                 return True
         return False
 
-    def _respond(self, environ: Any, receive: Receive, send: Any, loop: asyncio.AbstractEventLoop) -> list[Message]:
-        """Returns what remains to be sent. A streamed answer goes out from here, at the client's pace."""
+    def _respond(
+        self, environ: Any, receive: Receive, send: Any, loop: asyncio.AbstractEventLoop
+    ) -> tuple[list[Message], Any]:
+        """Returns the messages, and the file, that remain to be sent. Another stream goes out from here."""
         unsent: list[Message] = []
 
         def start_response(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
@@ -62,20 +84,22 @@ class Bridge:
             unsent[:] = [{"type": "http.response.start", "status": int(status[:3]), "headers": encoded}]
 
         response = self._application(environ, start_response)
+        if getattr(response, "file_to_stream", None) is not None:
+            return unsent, response
         departure = None
         try:
             if not getattr(response, "streaming", False):
                 whole = b"".join(response)
-                return [*unsent, {"type": "http.response.body", "body": whole}]
+                return [*unsent, {"type": "http.response.body", "body": whole}], None
             # Sending to a client that has left raises nothing, so the rest would be made for nobody.
             departure = asyncio.run_coroutine_threadsafe(_until_the_client_leaves(receive), loop)
             for chunk in response:
                 if departure.done():
-                    return []
+                    return [], None
                 unsent.append({"type": "http.response.body", "body": chunk, "more_body": True})
                 while unsent:
                     asyncio.run_coroutine_threadsafe(send(unsent.pop(0)), loop).result()
-            return [*unsent, {"type": "http.response.body"}]
+            return [*unsent, {"type": "http.response.body"}], None
         finally:
             if departure:
                 departure.cancel()

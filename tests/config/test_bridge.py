@@ -1,10 +1,11 @@
 import asyncio
+import io
 import itertools
 import threading
 
 import pytest
 from django.core.handlers.wsgi import WSGIRequest
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 
 from config.bridge import Bridge
 from tracker.api.problems import answer
@@ -130,3 +131,40 @@ def test_a_stream_that_fails_is_not_passed_off_as_complete():
     with pytest.raises(OSError, match="disk"):
         call(serving(lambda request: StreamingHttpResponse(rows())), on_send=sent.append)
     assert sent[-1]["more_body"]
+
+
+def test_a_file_goes_out_in_blocks_and_is_closed():
+    file = io.BytesIO(b"x" * 10_000)
+    start, *blocks, end = call(serving(lambda request: FileResponse(file)))
+    assert (start["status"], [len(block["body"]) for block in blocks]) == (200, [4096, 4096, 1808])
+    assert (end.get("more_body", False), file.closed) == (False, True)
+
+
+def test_a_file_stops_when_its_client_leaves():
+    file = io.BytesIO(bytes(4096 * 1000))
+    sent = call(serving(lambda request: FileResponse(file)), itertools.chain(parts(), parts(complete=False)))
+    assert (len(sent) < 100, file.closed) == (True, True)
+
+
+def test_a_client_that_stalls_in_a_download_holds_no_thread():
+    bridge = Bridge(serving(lambda request: FileResponse(io.BytesIO(b"x"))), threads=1, max_body=LIMIT)
+    scope = {"type": "http", "http_version": "1.1", "method": "GET", "path": "/", "query_string": b"", "headers": []}
+
+    async def download(both_begun):
+        incoming = parts()
+
+        async def receive():
+            return next(incoming, None) or await asyncio.Future()
+
+        async def send(message):
+            if message.get("body"):
+                await asyncio.wait_for(both_begun.wait(), 5)
+
+        await bridge(scope, receive, send)
+        return "whole"
+
+    async def both():
+        barrier = asyncio.Barrier(2)
+        return await asyncio.gather(download(barrier), download(barrier))
+
+    assert asyncio.run(both()) == ["whole", "whole"]

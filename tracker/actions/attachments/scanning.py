@@ -1,0 +1,82 @@
+"""Releasing held files that pass the virus scan."""
+
+import time
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from tracker import catalog
+from tracker.access import Access
+from tracker.actions.attachments import clamav
+from tracker.actions.builtin import SYSTEM
+from tracker.actions.ingest import ingest
+from tracker.actions.notifying import notify
+from tracker.actions.work import holding
+from tracker.common import clock, exactjson, sql
+from tracker.common.actor import Actor
+from tracker.models import Kind
+from tracker.models.attachments import Attachment, StoredFile
+
+_SWEEP_SECONDS = 20
+_SHORTEST_WAIT, _LONGEST_WAIT = timedelta(seconds=3), timedelta(minutes=5)
+
+
+def scan_held(actor: Actor) -> None:
+    """Scan the files that are due. The first failure ends the sweep, and sends that file to the back."""
+    Access(actor).require_administrator()
+    deadline = time.monotonic() + _SWEEP_SECONDS
+    while _scan_next(actor) and time.monotonic() < deadline:
+        pass
+
+
+@transaction.atomic
+def _scan_next(actor: Actor) -> bool:
+    # One scan at a time, so that a scanner which hangs holds up one worker and not all of them.
+    if not sql.run("SELECT pg_try_advisory_xact_lock(hashtext('virus scan'))")[0][0]:
+        return False
+    file = StoredFile.objects.filter(scan_at__lte=clock.now()).order_by("scan_at").first()
+    if file is None:
+        return False
+    try:
+        with default_storage.open(file.path) as content:
+            threat = clamav.threat_in(content)
+    except (clamav.NoVerdict, OSError) as error:
+        _postpone(file, str(error))
+        return False
+    _settle(actor, file, threat)
+    return True
+
+
+def _settle(actor: Actor, file: StoredFile, threat: str) -> None:
+    attached = Attachment.objects.filter(file=file)
+    if not (item_ids := list(attached.values_list("item", flat=True))):
+        return
+    with holding(actor, item_ids) as works:
+        state = StoredFile.State.INFECTED if threat else StoredFile.State.AVAILABLE
+        StoredFile.objects.filter(pk=file.pk).update(state=state, threat=threat, scan_at=None)
+        # Read again, since an item may have given the file up before it was locked.
+        remaining = list(attached)
+        for each in remaining:
+            data = {"attachment": each.pk, "name": each.name, "threat": threat or None}
+            works[each.item_id].record(Kind.SCANNED, data)
+        if threat and remaining and (first := remaining[0]).user_id:
+            notify(works[first.item_id].item, f"The virus scan found {threat} in {first.name}.", users=[first.user_id])
+
+
+def _postpone(file: StoredFile, cause: str) -> None:
+    system, now = catalog.hold().builtin[SYSTEM], clock.now()
+    wait = min(max((now - file.stored_at) / 10, _SHORTEST_WAIT), _LONGEST_WAIT)
+    if not StoredFile.objects.filter(pk=file.pk).exclude(scan_at=None).update(scan_at=now + wait):
+        return
+    alert = {
+        "tracker": system.name,
+        # Each file counts once an hour, however often it is tried.
+        "id": f"scan:{file.pk}:{now:%Y%m%d%H}",
+        "sym": "ClamAV",
+        "alertkey": "scan",
+        "severity": "high",
+        "summary": f"Attachments are being held, because the virus scan fails: {cause}",
+        "payload": {"cause": cause, "held_files": StoredFile.objects.exclude(scan_at=None).count()},
+    }
+    ingest(Actor.system(SYSTEM), [exactjson.encode(alert)])
