@@ -1,11 +1,12 @@
 """The one way in which an item changes queue."""
 
+from functools import partial
 from typing import Any
 
 from tracker import hooks
-from tracker.actions import keys
+from tracker.actions import hook_faults, hooking, keys
 from tracker.actions.work import Work
-from tracker.models import Kind, Queue, Resolution, Transition
+from tracker.models import Kind, Queue, Resolution, Tracker, Transition
 
 
 def move(
@@ -15,8 +16,13 @@ def move(
     transition: Transition | None = None,
     resolution: Resolution | None = None,
     details: dict[str, Any] | None = None,
+    other_audience: int | None = None,
+    by_alert: bool = False,
 ) -> None:
-    """The caller has authorised the move. `details` go into its history entry."""
+    """The caller has authorised the move. `details` go into its history entry.
+
+    A move `by_alert` counts as nobody's for four-eyes, and leaves its hooks to ingest.
+    """
     item = work.item
     tracker, source = work.catalog.trackers[item.tracker_id], work.catalog.queues[item.queue_id]
     if guard := hooks.guards.get(tracker.builtin):
@@ -24,8 +30,8 @@ def move(
 
     item.queue_id, item.entered_at, item.overdue = target.pk, work.journal.at, False
     item.resolution_id = resolution.pk if resolution else None
-    if transition and not work.actor.is_system:
-        item.moved_by_id = work.actor.user_id
+    if not by_alert:
+        item.moved_by_id = hooking.person_behind(work.actor) or item.moved_by_id
     if target.is_final:
         item.closed_at, item.closed_from_id, item.standby_key = work.journal.at, source.pk, None
         if not tracker.persist_reissues:
@@ -43,4 +49,31 @@ def move(
         "resolution": resolution.name if resolution else None,
         **(details or {}),
     }
-    work.record(Kind.REOPENED if source.is_final else Kind.TRANSITIONED, data, decisive=True)
+    kind = Kind.REOPENED if source.is_final else Kind.TRANSITIONED
+    work.record(kind, data, decisive=True, other_audience=other_audience)
+
+    of_transition = transition and (transition.hooks or transition.notification_hooks)
+    if not by_alert and (of_transition or (source.is_final and tracker.new_item_hooks)):
+        occasion = hooking.Occasion(
+            work.actor,
+            tracker.name,
+            item.pk,
+            transition=data["transition"],
+            from_queue=source.name,
+            to_queue=target.name,
+            resolution=data["resolution"],
+            comment_seq=item.revision if "comment_digest" in data else None,
+            form=data.get("form", {}),
+            reopened=source.is_final,
+        )
+        work.then(partial(_run_hooks, occasion, tracker, transition, reopened=source.is_final))
+
+
+def _run_hooks(occasion: hooking.Occasion, tracker: Tracker, transition: Transition | None, *, reopened: bool) -> None:
+    if transition:
+        occasion.require(hooks.TRANSITION, transition.hooks)
+    if reopened:
+        occasion.require(hooks.NEW_ITEM, tracker.new_item_hooks)
+    if transition:
+        occasion.attempt(hooks.NOTIFICATION, transition.notification_hooks)
+        hook_faults.report(occasion.faults)

@@ -1,17 +1,23 @@
 from typing import Any
 
+from tracker import access, forms
+from tracker.actions import hook_faults, hooking
 from tracker.actions.assignment import set_assignee
 from tracker.actions.comments import clean_comment, store_comment
 from tracker.actions.moves import move
+from tracker.actions.upkeep import add_words
 from tracker.actions.work import Work, working
+from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
-from tracker.models import Item, Resolution
+from tracker.models import Item, Transition
 from tracker.models.workflow import REOPEN
 from tracker.queries import history
 from tracker.queries.paths import Path, paths_from
+from tracker.queries.resolutions import resolution_named
 
 
+@hook_faults.reporting
 def make_transition(
     actor: Actor,
     item_id: int,
@@ -19,6 +25,7 @@ def make_transition(
     *,
     comment: str = "",
     resolution: str | None = None,
+    form: dict[str, Any] | None = None,
     version: int | None = None,
 ) -> Item:
     """Move an item along the transition of that name, which may be Reopen."""
@@ -26,7 +33,9 @@ def make_transition(
         path = _path_named(work, name)
         if path.refusal:
             raise path.refusal
-        chosen = _resolution_named(path, resolution)
+        if path.transition.four_eyes and hooking.inside_hook():
+            raise Forbidden(f"{name} needs a second person, so no hook makes it.", code="four_eyes")
+        chosen = resolution_named(path.target, path.resolutions, resolution)
         comment = clean_comment(comment)
         if len(comment) < path.transition.min_comment:
             raise Invalid(
@@ -34,11 +43,9 @@ def make_transition(
                 f"this one has {len(comment)}.",
                 code="comment_too_short",
             )
-        details: dict[str, Any] = {}
+        details = _filled_in(work, path.transition, form) | _reassign(work, path.transition)
         if comment:
             details["comment_digest"] = store_comment(work, comment).digest
-        if path.transition.assign_to_current_user and not actor.is_system:
-            details |= set_assignee(work, actor.user_id, None)
         move(work, path.target, transition=path.transition, resolution=chosen, details=details)
     return work.item
 
@@ -62,15 +69,27 @@ def _path_named(work: Work, name: str) -> Path:
     raise Invalid(f"There is no transition {name!r}. From {queue.name} there are: {names}.", code="unknown_transition")
 
 
-def _resolution_named(path: Path, name: str | None) -> Resolution | None:
-    listed = {each.name: each for each in path.resolutions}
-    if name in listed:
-        return listed[name]
-    if not listed and not name:
-        return None
-    if not listed:
-        raise Invalid(f"{path.target.name} takes no resolution.", code="unknown_resolution")
-    raise Invalid(
-        f"{path.target.name} needs one of these resolutions: {', '.join(listed)}.",
-        code="unknown_resolution" if name else "resolution_required",
-    )
+def _filled_in(work: Work, transition: Transition, form: dict[str, Any] | None) -> dict[str, Any]:
+    """Returns what history should say of the form."""
+    schema = forms.schema_in(transition.form)
+    if schema is None:
+        if form:
+            raise Invalid(f"{transition.name} has no form.", code="invalid_form")
+        return {}
+    filled = forms.validate(schema, {} if form is None else form)
+    add_words({work.item.pk: " ".join(exactjson.leaves(filled))})
+    return {"form": filled}
+
+
+def _reassign(work: Work, transition: Transition) -> dict[str, Any]:
+    """Returns what history should say of the assignee."""
+    if user_id := transition.assign_to_id:
+        if user_id not in access.working_users(work.catalog, work.item.audience_id).values():
+            raise Conflict(
+                f"{transition.name} assigns to {work.catalog.people[user_id].name}, who may not work this item.",
+                code="invalid_assignee",
+            )
+        return set_assignee(work, user_id, None)
+    if transition.assign_to_current_user and not work.actor.is_system:
+        return set_assignee(work, work.actor.user_id, None)
+    return {}

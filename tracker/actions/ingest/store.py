@@ -63,7 +63,7 @@ def _bring_back(item_id: int, offer: Offer, catalog: Catalog) -> bool:
     if target := reopen_target(item, catalog):
         try:
             work = Work(Access(offer.actor, catalog), item)
-            move(work, target)
+            move(work, target, by_alert=True)
         except Refusal:
             pass
         else:

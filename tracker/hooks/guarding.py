@@ -1,4 +1,4 @@
-"""Extension points that other apps fill in."""
+"""The guards of built-in trackers, which no configuration turns off."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,0 +1,139 @@
+"""Running the hooks that a tracker, queue or transition names, once the change that causes them is written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from tracker import hooks
+from tracker.actions import hook_faults
+from tracker.actions.hook_faults import Fault, HookFailed
+from tracker.actions.outbox import enqueue, handler
+from tracker.catalog import Catalog
+from tracker.common import exactjson
+from tracker.common.actor import Actor
+from tracker.common.errors import Conflict
+from tracker.hooks import Event, Point, Veto
+from tracker.models import Comment, Item
+
+MAX_DEPTH = 8
+
+
+class Vetoed(Conflict):
+    """Not a Veto itself, so that a hook does not veto its own event merely by calling an action that is vetoed."""
+
+    code = "vetoed"
+
+
+class _Chain(NamedTuple):
+    """Hooks whose actions cause further hooks."""
+
+    depth: int
+    person_id: int | None
+
+
+_chain: ContextVar[_Chain | None] = ContextVar("hook_chain", default=None)
+
+
+def inside_hook() -> bool:
+    return _chain.get() is not None
+
+
+def person_behind(actor: Actor) -> int | None:
+    """The actor's user, or else whoever set off by hand the hook that is acting."""
+    chain = _chain.get()
+    return actor.user_id or (chain.person_id if chain else None)
+
+
+class Occasion:
+    """Something that has happened to an item. `facts` are fields of Event, as JSON."""
+
+    def __init__(self, actor: Actor, tracker: str, item_id: int, *, by_alert: bool = False, **facts: Any) -> None:
+        self.actor, self.tracker, self.item_id, self.facts = actor, tracker, item_id, facts
+        outer = _chain.get() or _Chain(0, None)
+        self._chain = _Chain(outer.depth + 1, outer.person_id if by_alert else person_behind(actor))
+        self.faults: list[Fault] = []
+
+    def require(self, point: Point, configured: str) -> None:
+        """Run hooks that the action must not go on without. It needs `hook_faults.reporting` around it."""
+        for entry in _entries(configured):
+            if fault := self._run(point, entry):
+                raise HookFailed(fault)
+
+    def attempt(self, point: Point, configured: str) -> None:
+        """Run hooks, of which a failing one is undone and skipped. The caller reports `faults`."""
+        for entry in _entries(configured):
+            if fault := self._run(point, entry):
+                self.faults.append(fault._replace(item=self.item_id))
+
+    def _run(self, point: Point, entry: dict[str, Any]) -> Fault | None:
+        try:
+            if self._chain.depth > MAX_DEPTH:
+                raise Conflict(f"Hooks have set each other off {MAX_DEPTH} times in a row, ending at {entry['name']}.")
+            hook, options = hooks.resolve(point, entry)
+            if hook.after_commit:
+                self._leave_for_later(point, entry)
+                return None
+            with transaction.atomic(), _within(self._chain):
+                hook.function(_event(point, hook.name, self.actor, self.item_id, **self.facts), **options)
+        except Veto as veto:
+            raise Vetoed(hook_faults.storable(str(veto)) or f"The hook {entry['name']} does not allow this.") from None
+        except Exception as error:
+            return Fault(entry["name"], point.value, self.tracker, hook_faults.cause_of(error))
+        return None
+
+    def _leave_for_later(self, point: Point, entry: dict[str, Any]) -> None:
+        payload = {
+            "point": point.value,
+            "entry": entry,
+            "actor": [self.actor.name, self.actor.user_id],
+            "item": self.item_id,
+            "facts": self.facts,
+            "chain": list(self._chain),
+        }
+        enqueue("hook", payload, item_id=self.item_id, label=f"the hook {entry['name']}")
+
+
+@handler("hook")
+def _run_after_commit(payload: dict[str, Any]) -> None:
+    point = Point(payload["point"])
+    hook, options = hooks.resolve(point, payload["entry"])
+    with _within(_Chain(*payload["chain"])):
+        event = _event(point, hook.name, Actor(*payload["actor"]), payload["item"], **payload["facts"])
+        hook.function(event, **options)
+
+
+def item_created(actor: Actor, catalog: Catalog, item: Item, linked: list[Item]) -> None:
+    """For an item made by hand. Put `@hook_faults.reporting` on the action, outside its transaction."""
+    tracker = catalog.trackers[item.tracker_id]
+    queue = catalog.queues[item.queue_id]
+    occasion = Occasion(actor, tracker.name, item.pk, to_queue=queue.name, linked=[each.pk for each in linked])
+    if linked:
+        occasion.require(hooks.CASE, tracker.case_hooks)
+    occasion.require(hooks.NEW_ITEM, tracker.new_item_hooks)
+
+
+def _entries(configured: str) -> list[dict[str, Any]]:
+    return exactjson.loads(configured) if configured else []
+
+
+@contextmanager
+def _within(chain: _Chain) -> Iterator[None]:
+    outer = _chain.set(chain)
+    try:
+        yield
+    finally:
+        _chain.reset(outer)
+
+
+def _event(point: Point, name: str, actor: Actor, item_id: int, **facts: Any) -> Event:
+    """Read afresh for each hook, since the one before may have changed the item."""
+    # A comment can be deleted, so the outbox keeps no copy of it.
+    if seq := facts.pop("comment_seq", None):
+        facts["comment"] = Comment.objects.filter(item=item_id, seq=seq).values_list("text", flat=True).first() or ""
+    if linked := facts.get("linked"):
+        facts["linked"] = list(Item.objects.filter(pk__in=linked).order_by("pk"))
+    item = Item.objects.get(pk=item_id)
+    return Event(point=point, item=item, actor=actor, system=Actor.system(f"hook:{name}"), **facts)

@@ -1,0 +1,29 @@
+"""Extension points. Configuration names hooks and gives them options; packages supply the code."""
+
+from tracker.hooks.events import Event, Point, Veto
+from tracker.hooks.guarding import Move, guards
+from tracker.hooks.registry import Hook, available, check, hook, resolve
+
+__all__ = [
+    "CASE",
+    "NEW_ITEM",
+    "NOTIFICATION",
+    "TRANSITION",
+    "TTL",
+    "Event",
+    "Hook",
+    "Move",
+    "Point",
+    "Veto",
+    "available",
+    "check",
+    "guards",
+    "hook",
+    "resolve",
+]
+
+NEW_ITEM = Point.NEW_ITEM
+TRANSITION = Point.TRANSITION
+NOTIFICATION = Point.NOTIFICATION
+TTL = Point.TTL
+CASE = Point.CASE
