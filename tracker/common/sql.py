@@ -13,6 +13,7 @@ class Lock(IntEnum):
 
     WORKFLOWS = 0x41540001
     NEW_KEYS = 0x41540002
+    HOOKED_TRACKER = 0x41540010
     FEED = 0x41540003
 
 

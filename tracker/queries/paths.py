@@ -48,7 +48,11 @@ def paths_from(item: Item, access: Access) -> list[Path]:
 def _refusal(item: Item, access: Access, transition: Transition, source: Queue, target: Queue) -> Forbidden | None:
     if not access.works(item.audience_id) or not access.may_use(transition, source, target):
         return Forbidden(f"You are not in a group that may make the transition {transition.name}.")
-    if transition.four_eyes and not access.actor.is_system:
+    if transition.four_eyes and access.actor.is_system:
+        return Forbidden(
+            f"{transition.name} needs a second person, which {access.actor.name} is not.", code="four_eyes"
+        )
+    if transition.four_eyes:
         parts = {
             "created": item.created_by_id,
             "last moved": item.moved_by_id,

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from django.db import connection, transaction
 
+from tracker import catalog
 from tracker.access import Access
+from tracker.actions.hooking import inside_hook
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.store import store
 from tracker.common.actor import Actor
@@ -19,6 +21,8 @@ MAX_ALERTS = 10_000
 # other's items. They go in two lanes, so that a flood of batches holds up no single alert.
 _SMALL = 20
 _store_small, _store_large = SharedRun(store), SharedRun(store)
+# Hooks take far longer than storing does, and must hold up no tracker that has none.
+_store_small_hooked, _store_large_hooked = SharedRun(store), SharedRun(store)
 
 
 def ingest(
@@ -48,11 +52,19 @@ def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:
         with transaction.atomic():
             store(offers)
             transaction.set_rollback(True)
-    elif connection.in_atomic_block:
+    elif connection.in_atomic_block or inside_hook():
         store(offers)
+    elif _meet_hooks(offers):
+        (_store_small_hooked if len(offers) <= _SMALL else _store_large_hooked)(offers)
     else:
         (_store_small if len(offers) <= _SMALL else _store_large)(offers)
     results = [offer.result for offer in offers]
     if isinstance(results[0].refusal, Unauthenticated):
         raise results[0].refusal
     return results
+
+
+def _meet_hooks(offers: list[Offer]) -> bool:
+    trackers = catalog.unsafe_last_seen().trackers_by_name
+    named = {offer.alert.tracker for offer in offers if not offer.fault}
+    return any(trackers[name].new_item_hooks for name in named & trackers.keys())

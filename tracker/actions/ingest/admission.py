@@ -28,13 +28,18 @@ def admit(offers: list[Offer], catalog: Catalog) -> list[Offer]:
             offer.tracker = verdict
             admitted.append(offer)
             continue
-        offer.result = Result(Outcome.REJECTED, refusal=verdict)
-        # Whoever has no valid credentials can store nothing, not even a rejection.
-        if verdict and not isinstance(verdict, Unauthenticated):
-            rejected.append((offer, verdict))
-    if rejected:
-        admitted += _keep(rejected, catalog.builtin[SYSTEM])
-    return admitted
+        assert verdict
+        rejected.append((offer, verdict))
+    return admitted + reject(rejected, catalog)
+
+
+def reject(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offer]:
+    """Answer and keep these offers. Returns the alerts about them, for the caller to store."""
+    for offer, refusal in rejected:
+        offer.result = Result(Outcome.REJECTED, refusal=refusal)
+    # Whoever has no valid credentials can store nothing, not even a rejection.
+    kept = [(offer, refusal) for offer, refusal in rejected if not isinstance(refusal, Unauthenticated)]
+    return _keep(kept, catalog.builtin[SYSTEM]) if kept else []
 
 
 def _verdict(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refusal | None:

@@ -23,13 +23,15 @@ class Result(NamedTuple):
 class Offer:
     """One alert on its way in. Each step of ingest fills in a little more."""
 
-    __slots__ = ("actor", "alert", "alert_id", "audience_id", "fault", "key", "raw", "result", "tracker")
+    __slots__ = ("actor", "alert", "alert_id", "audience_id", "fault", "key", "raw", "result", "tracker", "way")
 
     alert: ParsedAlert
     tracker: Tracker
     alert_id: int
     key: str | None
     result: Result
+    way: tuple[str | None, str]
+    """Where it created or reopened an item: the names of the queue that the item left, and of the one it entered."""
 
     def __init__(self, actor: Actor, raw: bytes, audience_id: int | None = None, fault: Refusal | None = None):
         self.actor, self.raw, self.audience_id, self.fault = actor, raw, audience_id, fault

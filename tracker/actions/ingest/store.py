@@ -1,12 +1,15 @@
 """One transaction of a few set-based steps, the same for one alert or ten thousand."""
 
+from functools import partial
+
 from django.db import IntegrityError, transaction
 
 from tracker import catalog as catalogs
 from tracker.access import Access
 from tracker.actions import keys
 from tracker.actions.ingest import receipts
-from tracker.actions.ingest.admission import admit
+from tracker.actions.ingest.admission import admit, reject
+from tracker.actions.ingest.hooked import store_hooked
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.rows import ItemRow, NewItem, insert_items, lock_holders, update_items
 from tracker.actions.journal import Journal
@@ -30,20 +33,31 @@ def store(offers: list[Offer]) -> None:
             with transaction.atomic():
                 catalog = catalogs.hold()
                 sql.lock(sql.Lock.NEW_KEYS, shared=attempt == 0)
-                return _store(admit(offers, catalog), catalog)
+                return _store_admitted(admit(offers, catalog), catalog)
         except IntegrityError as error:
             if "item_reissue_key" not in str(error):
                 raise
     raise Unavailable("These alerts' items keep changing. Nothing was stored: send them again.")
 
 
+def _store_admitted(offers: list[Offer], catalog: Catalog) -> None:
+    plain: list[Offer] = []
+    hooked: list[Offer] = []
+    for offer in offers:
+        tracker, content = offer.tracker, offer.alert.content
+        offer.key = keys.reissue_key(tracker.id, content.sym, content.alertkey) if tracker.reissues else None
+        (hooked if tracker.new_item_hooks else plain).append(offer)
+    _store(plain, catalog)
+    if hooked:
+        vetoed = store_hooked(hooked, partial(_store, catalog=catalog))
+        _store_admitted(reject(vetoed, catalog), catalog)
+
+
 def _store(offers: list[Offer], catalog: Catalog) -> None:
     if not offers:
         return
     for offer, alert_id in zip(offers, sql.next_ids("tracker_alert", len(offers)), strict=True):
-        tracker, content = offer.tracker, offer.alert.content
         offer.alert_id = alert_id
-        offer.key = keys.reissue_key(tracker.id, content.sym, content.alertkey) if tracker.reissues else None
     offers, resends = receipts.claim(offers)
 
     keyed = {offer.key: offer for offer in reversed(offers) if offer.key}
@@ -61,6 +75,7 @@ def _bring_back(item_id: int, offer: Offer, catalog: Catalog) -> bool:
     """Reopen a closed item that kept its key. Where that is not allowed, it gives the key up."""
     item = Item.objects.get(pk=item_id)
     if target := reopen_target(item, catalog):
+        offer.way = catalog.queues[item.queue_id].name, target.name
         try:
             work = Work(Access(offer.actor, catalog), item)
             move(work, target, by_alert=True)
@@ -88,6 +103,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
             outcome, queue = Outcome.CREATED, catalog.initial[tracker.id]
             item = NewItem(next(new_ids), offer.audience_id or tracker.id, queue, alert.content, key=offer.key)
             created.append(item)
+            offer.way = None, queue.name
             if offer.key:
                 holders[offer.key] = item
             data = {
