@@ -1,0 +1,48 @@
+"""When something that follows a wall clock is next due. Beat only ticks, and the due time is kept on a row."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from itertools import count
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+
+def zone_named(name: str = "") -> ZoneInfo:
+    """Without a name, the business time zone."""
+    return ZoneInfo(name or settings.TIME_ZONE)
+
+
+def validate_zone(name: str) -> None:
+    if name not in available_timezones():
+        raise ValidationError(f"There is no time zone {name!r}. Name one like Europe/London.")
+
+
+@dataclass(frozen=True)
+class Daily:
+    """Once on each of the zone's days.
+
+    A time that the clocks repeat counts the first time round. One that they skip is due as much later as they jump.
+    """
+
+    at: time
+    zone: ZoneInfo
+
+    def next_after(self, moment: datetime) -> datetime:
+        # From the day before, whose time a jump may have pushed past midnight.
+        first = moment.astimezone(self.zone).date() - timedelta(days=1)
+        # In UTC, since two times of one zone are compared by what its clocks show.
+        times = (datetime.combine(first + timedelta(days=n), self.at, self.zone).astimezone(UTC) for n in count())
+        return next(each for each in times if each > moment)
+
+    def advance(self, planned: datetime | None, now: datetime) -> tuple[datetime | None, datetime]:
+        """The due time to run for, if one has come, and the next to store. Do both under the lock of the row.
+
+        However many were missed, one is run. A planned time that has not come follows a change of schedule.
+        """
+        due = planned if planned and planned <= now else None
+        # A scheduler whose clock is behind must not plan again what another has just run.
+        if planned and not due and self.next_after(planned - timedelta(microseconds=1)) == planned:
+            return None, planned
+        return due, self.next_after(now)
