@@ -7,6 +7,7 @@ from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, Invalid, NotFound
 from tracker.models import Comment, Entry, Grant, Item, Kind
+from tracker.models.history import ACTIVITY
 
 MAX_COMMENT_LENGTH = 50_000
 
@@ -56,3 +57,5 @@ def _texts_of(item: Item) -> Iterator[str]:
     yield " ".join(exactjson.leaves(exactjson.loads(item.payload)))
     yield from exactjson.leaves(item.edited_fields)
     yield from Comment.objects.filter(item=item).values_list("text", flat=True)
+    for body in Entry.objects.filter(ACTIVITY, item=item, body__contains='"form":').values_list("body", flat=True):
+        yield from exactjson.leaves(exactjson.loads(body)["data"].get("form", {}))

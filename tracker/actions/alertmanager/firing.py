@@ -1,0 +1,46 @@
+"""Which firing alerts are news."""
+
+from datetime import timedelta
+
+from tracker.actions.alertmanager import episodes
+from tracker.actions.alertmanager.episodes import Known
+from tracker.actions.alertmanager.notices import Notice
+from tracker.actions.ingest import Outcome, Result, ingest
+from tracker.common import clock
+from tracker.common.actor import Actor
+from tracker.models import Tracker
+
+# Alertmanager resolves an alert by itself when it loses Prometheus, and afterwards fires it again from the same
+# start. Only time tells that from a delivery that was overtaken, which a sender stops retrying within minutes.
+OVERTAKEN_WITHIN = timedelta(minutes=15)
+
+
+def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
+    """The notices are of different episodes."""
+    results: dict[int, Result] = {}
+    news: dict[int, Notice] = {}
+    changed = []
+    known = zip(notices, episodes.up_to(tracker, notices), episodes.newest_after(tracker, notices), strict=True)
+    for place, (notice, last, newer) in enumerate(known):
+        own = last if last and last.started_at == notice.startsAt else None
+        if own and (_just_ended(own) or (own.resolved_at and newer)):
+            results[place] = Result(Outcome.RESENT, own.item)
+        elif own and own.item_is_open:
+            results[place] = Result(Outcome.RESENT, own.item)
+            if own.resolved_at:
+                changed.append(own._replace(resolved_at=None))
+        elif newer and (_just_ended(newer) or newer.item_is_open):
+            results[place] = Result(Outcome.RESENT, newer.item)
+        else:
+            news[place] = notice
+    raised = ingest(actor, [notice.as_alert(tracker) for notice in news.values()])
+    for (place, notice), result in zip(news.items(), raised, strict=True):
+        results[place] = result
+        if not result.refusal:
+            changed.append(Known(*notice.episode, result.item, None))
+    episodes.save(tracker, changed)
+    return [results[place] for place in range(len(notices))]
+
+
+def _just_ended(episode: Known) -> bool:
+    return episode.resolved_at is not None and clock.now() - episode.resolved_at < OVERTAKEN_WITHIN

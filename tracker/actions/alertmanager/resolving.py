@@ -1,0 +1,93 @@
+"""Recording that alerts have stopped firing, and moving their items where the tracker asks for that."""
+
+import logging
+from collections.abc import Collection
+
+from tracker import catalog
+from tracker.actions.alertmanager import episodes
+from tracker.actions.alertmanager.episodes import Known
+from tracker.actions.alertmanager.notices import Notice
+from tracker.actions.ingest import Outcome, Result
+from tracker.actions.journal import Journal
+from tracker.actions.transitions import make_transition
+from tracker.common import clock, sql
+from tracker.common.actor import Actor
+from tracker.common.errors import Refusal
+from tracker.models import Item, Kind, Tracker
+
+logger = logging.getLogger(__name__)
+
+RESOLVED = "resolved"
+
+_MOVER = Actor.system("alertmanager")
+_COMMENT = "The monitoring system that raised this alert has reported it resolved."
+
+
+def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
+    """The notices are of different episodes."""
+    now = clock.now()
+    results, ended, entries, finished = [], [], [], set()
+    for notice, last in zip(notices, episodes.up_to(tracker, notices), strict=True):
+        if last and last.resolved_at and last.started_at == notice.startsAt:
+            results.append(Result(Outcome.RESENT, last.item))
+            continue
+        item_id = None
+        # The start need not be the one that fired: some Grafanas put the end in its place, and Alertmanager does
+        # not tell of an alert that stops and starts again between two deliveries.
+        if last and last.item and not last.resolved_at:
+            item_id = last.item
+            ended.append(last._replace(resolved_at=now))
+            entries.append((item_id, notice))
+            if not last.superseded:
+                finished.add(item_id)
+        # Kept even without an item, in case its firing is still on the way.
+        ended.append(Known(*notice.episode, item_id, now))
+        results.append(Result(RESOLVED, item_id))
+    episodes.save(tracker, ended)
+    if entries:
+        items = _record(actor, entries)
+        _move(tracker, [item for item in items if item.pk in finished])
+    return results
+
+
+def _record(actor: Actor, entries: list[tuple[int, Notice]]) -> Collection[Item]:
+    wanted = Item.objects.filter(pk__in=[item_id for item_id, _ in entries]).order_by("pk")
+    items = {
+        item.pk: item for item in wanted.select_for_update(no_key=True).only("queue", "revision", "version", "head")
+    }
+    journal = Journal()
+    for item_id, notice in entries:
+        journal.append(items[item_id], Kind.RESOLVED, actor, {"started_at": notice.startsAt, "ended_at": notice.endsAt})
+    sql.run(
+        """
+        UPDATE tracker_item SET revision = new.revision, head = decode(new.head, 'hex')
+        FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) new (id, revision, head) WHERE tracker_item.id = new.id
+        """,
+        sql.array(items),
+        sql.array(item.revision for item in items.values()),
+        sql.array(item.head.hex() for item in items.values()),
+    )
+    journal.write()
+    return items.values()
+
+
+def _move(tracker: Tracker, items: list[Item]) -> None:
+    name, resolution = tracker.alertmanager_resolved_transition, tracker.alertmanager_resolved_resolution
+    known = catalog.current()
+    leading_out = {
+        each.from_queue_id: each
+        for each in known.transitions_of[tracker.pk]
+        if each.name == name and not each.four_eyes
+    }
+    for item in items:
+        if transition := leading_out.get(item.queue_id):
+            try:
+                make_transition(
+                    _MOVER,
+                    item.pk,
+                    name,
+                    comment=_COMMENT if transition.min_comment else "",
+                    resolution=resolution if known.resolutions_of[transition.to_queue_id or 0] else None,
+                )
+            except Refusal as refusal:
+                logger.warning("#%s is resolved, but did not make the transition %s: %s", item.pk, name, refusal.detail)
