@@ -15,7 +15,7 @@ def notify(
 ) -> None:
     """Leave a message in the caller's transaction, at the cost of one row however many it is for.
 
-    The next `dispatching.dispatch` puts it in the inboxes of those who may see the item, apart from `actor`'s.
+    The next `notifications.dispatch` puts it in the inboxes of those who may see the item, apart from `actor`'s.
     """
     text = text[:MAX_TEXT_LENGTH]
     exactjson.check_text(text, "The message")

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Left
+from django.urls import reverse
 
 from tracker import catalog as catalogs
 from tracker.access import Access
@@ -100,3 +102,8 @@ def is_watching(access: Access, item: Item) -> bool:
 
 def wants_mail(access: Access) -> bool:
     return not Mailbox.objects.filter(user=reader(access), wanted=False).exists()
+
+
+def address(page: str, **query: int) -> str | None:
+    """A page's address for use outside a browser, if the public one is known."""
+    return settings.PUBLIC_URL + reverse(page, query=query) if settings.PUBLIC_URL else None
