@@ -10,10 +10,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import Group, User
-from django.db.models import Prefetch
+from django.db.models import Model, Prefetch
 
 from tracker.common import sql
 from tracker.models import (
@@ -52,6 +53,11 @@ def _sets(pairs: Iterable[tuple[Any, int]]) -> dict[Any, frozenset[int]]:
     return {key: frozenset(members) for key, members in grouped.items()}
 
 
+def _join(row: Model, field: str, known: Mapping[int, Model]) -> None:
+    # It is missing only from a load that a change overtook, and that one is thrown away.
+    setattr(row, field, known.get(getattr(row, f"{field}_id")))
+
+
 class Catalog:
     def __init__(self, epoch: str | None) -> None:
         self.epoch = epoch
@@ -72,9 +78,19 @@ class Catalog:
         self.transitions_of: dict[int, list[Transition]] = {pk: [] for pk in self.trackers}
         for transition in Transition.objects.filter(tracker__in=self.trackers):
             self.transitions_of[transition.tracker_id].append(transition)
+        self._join_workflows()
         self.allowed_queues = _sets(AllowedQueue.objects.values_list("tracker", "queue"))
         self.calendars = Calendar.objects.in_bulk()
         self.link_types = LinkType.objects.in_bulk()
+
+    def _join_workflows(self) -> None:
+        """Lets a reader follow these relations without a query, which would also write to a shared object."""
+        for queue in self.queues.values():
+            _join(queue, "reopen_queue", self.queues)
+        for transition in chain.from_iterable(self.transitions_of.values()):
+            _join(transition, "tracker", self.trackers)
+            _join(transition, "from_queue", self.queues)
+            _join(transition, "to_queue", self.queues)
 
     def _load_people(self) -> None:
         memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))

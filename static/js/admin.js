@@ -9,6 +9,15 @@ document.addEventListener("DOMContentLoaded", () => {
     });
   }
 
+  for (const button of document.querySelectorAll("[data-append-to]")) {
+    button.addEventListener("click", () => {
+      const field = document.getElementById(button.dataset.appendTo);
+      field.value = `${field.value.trimEnd()}\n${button.value}`.trimStart();
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      field.focus();
+    });
+  }
+
   // A colour input cannot be empty, so it only fills in the text field.
   for (const field of document.querySelectorAll("[data-colour]")) {
     const picker = Object.assign(document.createElement("input"), {

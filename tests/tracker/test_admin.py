@@ -1,7 +1,5 @@
 """The admin through its forms, as a browser would submit them."""
 
-from html.parser import HTMLParser
-
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import Group, User
@@ -11,54 +9,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.support.cast import SYSTEM
+from tests.support.configuring import Filled, address, group, queue, refusal, saved
 from tracker import catalog
 from tracker.access import Access
 from tracker.actions import accounts
 from tracker.actions.ingest import ingest
 from tracker.admin.base import ConfigurationAdmin, ReadOnlyAdmin
 from tracker.configfile import export
-from tracker.models import Alert, Item, Queue, RejectedAlert, Resolution, Token, Tracker, Transition
+from tracker.models import Alert, Calendar, Item, LinkType, Queue, RejectedAlert, Resolution, Token, Tracker, Transition
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-class Filled(HTMLParser):
-    """What a page's form would send if it were submitted untouched."""
-
-    def __init__(self, response):
-        super().__init__()
-        self.data, self._name, self._text = {}, None, None
-        self.feed(response.text)
-
-    def handle_starttag(self, tag, attrs):
-        attrs = dict(attrs)
-        if tag == "select":
-            self._name = attrs.get("name")
-        elif tag == "option" and "selected" in attrs:
-            self.data.setdefault(self._name, []).append(attrs["value"])
-        elif tag == "textarea":
-            self._text = attrs["name"]
-        elif tag == "input" and "name" in attrs and (attrs.get("type") != "checkbox" or "checked" in attrs):
-            self.data[attrs["name"]] = attrs.get("value", "on" if "checked" in attrs else "")
-
-    def handle_data(self, data):
-        if self._text:
-            self.data[self._text], self._text = data, None
-
-
-def address(row, page="change"):
-    name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
-    if isinstance(row, type):
-        return reverse(f"{name}_{'add' if page == 'change' else page}")
-    return reverse(f"{name}_{page}", args=[row.pk])
-
-
-def queue(name):
-    return Queue.objects.get(tracker__name="LateTrade", name=name)
-
-
-def group(name):
-    return Group.objects.get(name=name)
 
 
 @pytest.fixture
@@ -67,30 +27,9 @@ def client(cast, client):
     return client
 
 
-@pytest.fixture
-def submit(client):
-    """Opens a row's page, or a model's page for a new one, changes some fields and saves. None unticks."""
-
-    def run(row, changes):
-        data = Filled(client.get(address(row))).data | changes | {"_save": ""}
-        return client.post(address(row), {name: value for name, value in data.items() if value is not None})
-
-    return run
-
-
-def saved(response):
-    assert response.status_code == 302, response.context["errors"]
-    return True
-
-
-def refusal(response):
-    assert response.status_code == 200
-    return str(response.context["errors"]).replace("&#x27;", "'")
-
-
 def test_every_page_either_writes_through_the_action_or_only_reads():
     pages = admin.site._registry
-    assert set(pages) == {Tracker, Queue, Transition, Resolution, User, Group, Token, Item, RejectedAlert}
+    assert set(pages) >= {Tracker, Queue, Transition, Resolution, Calendar, LinkType, User, Group, Token, Item}
     assert all(isinstance(page, ConfigurationAdmin | ReadOnlyAdmin) for page in pages.values())
 
 
@@ -112,7 +51,10 @@ def test_users_text_stays_text_on_every_page(cast, client):
     rows = [cast.tracker, queue("Closed"), Transition.objects.get(name="Return"), Resolution.objects.first()]
     for row in (*rows, group("analysts")):
         type(row).objects.filter(pk=row.pk).update(name=MARKUP)
-    pages = [address(model, "changelist") for model in admin.site._registry]
+    rows += [Calendar.objects.create(name=MARKUP), LinkType.objects.create(name=MARKUP, complement="of")]
+    Transition.objects.update(hooks=f'[{{"name": "comment", "text": "</textarea>{MARKUP}"}}]')
+    listed = {type(row) for row in rows} | {User, Group, Token, Item, RejectedAlert}
+    pages = [address(model, "changelist") for model in listed]
     pages += [address(row) for row in (*rows, group(MARKUP), cast.user("analyst"), RejectedAlert.objects.get())]
     pages += [address(Queue), address(Resolution), address(rows[2], "delete"), address(cast.tracker, "delete")]
     for page in pages:

@@ -7,7 +7,7 @@ from rest_framework.serializers import ListSerializer
 from tests.support.rest import ALERT, Caller, read
 from tracker.actions.ingest import Outcome
 from tracker.actions.ingest.alert import _Sent
-from tracker.api import answers, urls
+from tracker.api import answers, trackers, urls, workflow_settings
 
 
 def assert_shaped(row, shape):
@@ -48,7 +48,10 @@ def test_real_answers_hold_exactly_the_documented_fields(cast):
     assert_shaped(admin.get("items/0/").json(), answers.Problem())
     for route, shape in [
         ("items/", answers.Item),
-        ("trackers/", answers.Tracker),
+        ("trackers/", trackers.Tracker),
+        ("comment-lengths/", workflow_settings.CommentLength),
+        ("reopen-modes/", workflow_settings.ReopenMode),
+        ("link-types/", workflow_settings.LinkType),
         (f"{item}history/", answers.Entry),
         (f"{item}alerts/", answers.KeptAlert),
         (f"{item}transitions/", answers.Path),

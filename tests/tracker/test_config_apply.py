@@ -11,64 +11,15 @@ from django.core.management import call_command
 from django.db import transaction
 
 from tests.support.cast import SYSTEM
+from tests.support.configuring import EVERY_KEY, late_trade, queue
 from tracker import catalog
 from tracker.actions.transitions import make_transition
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, Invalid
-from tracker.configfile import apply_files, export
-from tracker.models import Queue, Tracker, Transition
+from tracker.configfile import export
+from tracker.models import Tracker, Transition
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/late-trade.yaml"
-
-EVERY_KEY = """
-groups: [desk, "no", 007]
-users:
-  - {username: zoë, first_name: Zoë, last_name: "O'Neil: Jr", email: z@example.com, active: false, groups: ["no"]}
-trackers:
-  - name: System
-    description: ""
-    grants: {work: [desk]}
-    reopen: false
-    queues: [{name: Open}, {name: Waiting}, {name: Closed}]
-    transitions: [{name: Wait, from: Open, to: Waiting}]
-  - name: "1:30"
-    display_name: "<b>#1</b>"
-    description: "Two\\nlines"
-    owner: zoë
-    active: false
-    reissues: true
-    use_reissue_data: true
-    persist_reissues: true
-    require_create_role: true
-    grants: {view: ["no"], work: [desk], raise: [007], create: [desk]}
-    queues:
-      - {name: Done, state: final, reopen: named, reopen_queue: "null", resolutions: [B, {name: A, description: First}]}
-      - {name: "null", status: Held, color: "#abc", text_style: bold italic, ttl: 1d 12h, owner: desk, groups: [007]}
-      - {name: New, state: initial, display_name: Fresh}
-    transitions:
-      - {name: Close, from: New, to: Done, min_comment: 3, four_eyes: true, groups: [desk]}
-      - {name: Close, from: "null", to: Done, assign_to_current_user: true, display_name: Finish}
-    reopen: {min_comment: 5, four_eyes: true}
-"""
-
-
-@pytest.fixture
-def apply(db, tmp_path):
-    def run(*texts, actor=SYSTEM, **options):
-        paths = [tmp_path / f"{number}.yaml" for number in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text)
-        return apply_files(actor, paths, **options)
-
-    return run
-
-
-def late_trade(keys):
-    return f"trackers:\n  - {{name: LateTrade, {keys}}}"
-
-
-def queue(name):
-    return Queue.objects.get(tracker__name="LateTrade", name=name)
 
 
 def test_applying_twice_writes_nothing(apply):

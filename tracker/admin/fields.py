@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib.admin.widgets import AutocompleteSelectMultiple
 from django.contrib.auth.models import Group, User
-from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminSelect2MultipleWidget, UnfoldAdminTextInputWidget
 
 from tracker.admin.site import site
 from tracker.configfile import durations
@@ -24,6 +24,14 @@ def groups_field(label: str = "Groups", help_text: str = "") -> forms.ModelMulti
 def users_field(label: str) -> forms.ModelMultipleChoiceField:
     widget = AutocompleteSelectMultiple(Token._meta.get_field("user"), site)
     return forms.ModelMultipleChoiceField(User.objects.order_by("username"), required=False, label=label, widget=widget)
+
+
+def queues_field(label: str, help_text: str) -> forms.ModelMultipleChoiceField:
+    field = forms.ModelMultipleChoiceField(
+        Queue.objects.none(), required=False, label=label, help_text=help_text, widget=UnfoldAdminSelect2MultipleWidget
+    )
+    offer_queues(field, None)
+    return field
 
 
 def position_field() -> forms.IntegerField:

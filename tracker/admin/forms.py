@@ -4,6 +4,7 @@ from django import forms
 from django.db.models import Model
 
 from tracker.actions.configuration import Change, Misconfigured, granted_groups
+from tracker.admin.structured import StructuredField
 from tracker.common.errors import Refusal
 
 
@@ -19,6 +20,9 @@ class ConfigurationForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         if "description" in self.fields:
             self.fields["description"].widget.attrs["rows"] = 2
+        for name, field in self.fields.items():
+            if isinstance(field, StructuredField):
+                self.initial[name] = field.kind(getattr(self.instance, name))
         if self.instance.pk:
             for name, codename in self.grants.items():
                 self.initial[name] = granted_groups(self.instance, codename)

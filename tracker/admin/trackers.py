@@ -8,13 +8,14 @@ from django.contrib.admin.utils import display_for_value
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
-from unfold.widgets import UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from tracker.actions.configuration import Change
 from tracker.admin.base import RECORD, STAMPS, ConfigurationAdmin, ConfigurationInline, kept_forms
-from tracker.admin.fields import TimeToLiveField, groups_field, position_field
+from tracker.admin.fields import TimeToLiveField, groups_field, position_field, queues_field
 from tracker.admin.forms import ConfigurationForm
 from tracker.admin.site import site
+from tracker.admin.structured import hooks_field
 from tracker.common.errors import Invalid
 from tracker.models import Alert, Grant, Queue, Tracker, Transition
 
@@ -30,6 +31,27 @@ class TrackerForm(ConfigurationForm):
     grant_create = groups_field("Create", "Create items by hand, where the role is required. They need Work too.")
     grant_override_lock = groups_field("Override lock", "Take over another user's lock. They need Work too.")
     grant_delete = groups_field("Delete", "Delete comments and attachments. They need Work too.")
+    # The admin refuses a field with the name of a relation that has a table of its own.
+    linkable_queues = queues_field("Allowed queues", "A new item links only to items in these. With none, any will do.")
+    new_item_hooks = hooks_field("new_item_hooks", "New item hooks", "When an item is created or reopened.")
+    case_hooks = hooks_field("case_hooks", "Case validation hooks", "When an item is created with links.")
+
+    class Meta:
+        labels = {
+            "alertmanager_sym_label": "Sym label",
+            "alertmanager_resolved_transition": "Resolved transition",
+            "alertmanager_resolved_resolution": "Resolved resolution",
+        }
+        widgets = {"attachment_types": UnfoldAdminTextInputWidget}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["linkable_queues"] = list(self.instance.allowed_queues.all())
+
+    def write(self, change: Change) -> None:
+        super().write(change)
+        change.allow_queues(self.instance, self.cleaned_data["linkable_queues"])
 
 
 class QueueRow(ConfigurationForm):
@@ -93,7 +115,7 @@ class QueueInline(StartingInline):
     ]
     note = (
         "New items start in the one initial queue, and are closed in a final one. "
-        "Once a queue is saved, More leads to its resolutions, colour and groups."
+        "Once a queue is saved, More leads to its resolutions, colour, groups and hooks."
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Queue]:
@@ -107,12 +129,28 @@ class QueueInline(StartingInline):
 class TransitionInline(StartingInline):
     model = Transition
     form = TransitionRow
-    fields = ["name", "source", "target", "groups", "min_comment", "four_eyes", "assign_to_current_user", "position"]
+    fields = [
+        "name",
+        "source",
+        "target",
+        "groups",
+        "min_comment",
+        "four_eyes",
+        "assign_to_current_user",
+        "position",
+        "own_page",
+    ]
+    readonly_fields = ["own_page"]
     starting_rows = [{"name": "Close", "source": "queues-0", "target": "queues-1", "position": 1}]
     note = (
         "A transition without groups is open to all who work the tracker. "
-        "To let people reopen closed items, add one named Reopen, with neither queue."
+        "To let people reopen closed items, add one named Reopen, with neither queue. "
+        "Once a transition is saved, More leads to its form and hooks."
     )
+
+
+def _folded(heading: str, *fields: str) -> tuple[str, dict[str, Any]]:
+    return heading, {"fields": fields, "classes": ["collapse"]}
 
 
 @admin.register(Tracker, site=site)
@@ -127,21 +165,20 @@ class TrackerAdmin(ConfigurationAdmin):
     readonly_fields = [*STAMPS, "last_triggered"]
     fieldsets = [
         (None, {"fields": ["name", "display_name", "description", ("owner_user", "owner_group"), "active"]}),
-        (
-            "Grants",
-            {
-                "fields": [
-                    "grant_work",
-                    "grant_view",
-                    "grant_raise",
-                    "grant_create",
-                    "require_create_role",
-                    "grant_override_lock",
-                    "grant_delete",
-                ]
-            },
-        ),
+        ("Grants", {"fields": ["grant_work", "grant_view", "grant_raise"]}),
         ("Reissues", {"fields": ["reissues", "use_reissue_data", "persist_reissues"]}),
+        _folded(
+            "Locking and roles", "locking", "grant_override_lock", "grant_delete", "require_create_role", "grant_create"
+        ),
+        _folded("Cases", "case", "linkable_queues", "case_hooks"),
+        _folded("Hooks", "new_item_hooks"),
+        _folded("Attachments", "attachment_types", "max_attachment_mb"),
+        _folded(
+            "Alertmanager",
+            "alertmanager_sym_label",
+            "alertmanager_resolved_transition",
+            "alertmanager_resolved_resolution",
+        ),
         (RECORD[0], {"fields": [*RECORD[1]["fields"], "last_triggered"]}),
     ]
 

@@ -10,6 +10,7 @@ from tracker.admin.base import RECORD, STAMPS, ConfigurationAdmin, Configuration
 from tracker.admin.fields import TimeToLiveField, groups_field, offer_queues, position_field
 from tracker.admin.forms import ConfigurationForm
 from tracker.admin.site import site
+from tracker.admin.structured import form_field, hooks_field
 from tracker.configfile.durations import format_duration
 from tracker.models import Queue, Resolution, Tracker, Transition
 
@@ -20,6 +21,7 @@ class QueueForm(ConfigurationForm):
     grants = {"groups": "use_queue"}
 
     ttl = TimeToLiveField("An item that stays here longer is marked overdue. Such as 90m, 4h or 1d.")
+    ttl_hooks = hooks_field("ttl_hooks", "Hooks", "When an item outstays the time to live.")
     groups = groups_field(
         "Only for groups", "Who may move items into and out of it. With none, all who work the tracker may."
     )
@@ -62,7 +64,8 @@ class QueueAdmin(ConfigurationAdmin):
     readonly_fields = STAMPS
     fixed_once_made = ("tracker",)
     fieldsets = [
-        (None, {"fields": ["tracker", *_NAMES, ("owner_user", "owner_group"), "state", "ttl", "groups"]}),
+        (None, {"fields": ["tracker", *_NAMES, ("owner_user", "owner_group"), "state", "groups"]}),
+        ("Time to live", {"fields": ["ttl", "calendar", "ttl_hooks"]}),
         ("On the desk", {"fields": ["status", "color", "text_style"]}),
         ("Reopening", {"fields": ["reopen", "reopen_queue"]}),
         RECORD,
@@ -86,6 +89,9 @@ class TransitionForm(ConfigurationForm):
     grants = {"groups": "use_transition"}
 
     groups = groups_field("Only for groups", "Who may make it. With none, all who work the tracker may.")
+    form = form_field()
+    hooks = hooks_field("hooks", "Transition hooks", "When the transition is made.")
+    notification_hooks = hooks_field("notification_hooks", "Notification hooks", "To tell people of it.")
 
     class Meta:
         help_texts = {"name": "The one named Reopen has neither queue: it leads out of every final queue."}
@@ -104,11 +110,14 @@ class TransitionAdmin(ConfigurationAdmin):
     list_select_related = ["tracker", "from_queue", "to_queue"]
     ordering = ["tracker__name", "position", "id"]
     search_fields = ["name", "tracker__name"]
+    autocomplete_fields = ["assign_to"]
     readonly_fields = STAMPS
     fixed_once_made = ("tracker",)
     fieldsets = [
         (None, {"fields": ["tracker", *_NAMES, "from_queue", "to_queue"]}),
-        ("Rules", {"fields": ["groups", "min_comment", "four_eyes", "assign_to_current_user"]}),
+        ("Rules", {"fields": ["groups", "min_comment", "four_eyes", "assign_to_current_user", "assign_to"]}),
+        ("Asking the user", {"fields": ["popup", "form"]}),
+        ("Hooks", {"fields": ["hooks", "notification_hooks"]}),
         RECORD,
     ]
 

@@ -15,7 +15,8 @@ from tracker.actions import keys
 from tracker.actions.configuration.deletion_checks import check_deletion
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.row_checks import check_edit, check_values
-from tracker.actions.configuration.workflow_checks import check_workflow
+from tracker.actions.configuration.setting_checks import tidy_settings
+from tracker.actions.configuration.workflow_checks import check_assignee, check_workflow
 from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
@@ -55,6 +56,7 @@ class Change:
         self._stamped: set[Model] = set()
         self._tracker_ids: set[int] = set()
         self._to_rekey: set[int] = set()
+        self._assigning: set[Transition] = set()
         self._administrators = list(_active_superusers())
 
     def save(self, *rows: Model) -> None:
@@ -62,6 +64,7 @@ class Change:
         # The database allows one initial queue at any moment, so the old one gives way first.
         for row in sorted(rows, key=lambda row: isinstance(row, Queue) and row.state == Queue.State.INITIAL):
             _tidy(row)
+            tidy_settings(row)
             if row._state.adding:
                 self._create(row)
             else:
@@ -112,6 +115,8 @@ class Change:
         row.save()
         self._stamped.add(row)
         self._note(row)
+        if isinstance(row, Transition):
+            self._assigning.add(row)
 
     def _update(self, row: Model) -> None:
         stored = _stored(row)
@@ -128,6 +133,8 @@ class Change:
             self._note(row)
         if isinstance(row, Tracker) and {"reissues", "persist_reissues"} & {*changed}:
             self._to_rekey.add(row.pk)
+        if isinstance(row, Transition) and "assign_to" in changed:
+            self._assigning.add(row)
 
     def _stamp(self, row: Model) -> None:
         if isinstance(row, Described) and row not in self._stamped:
@@ -151,6 +158,8 @@ class Change:
             check_workflow(tracker)
             if tracker.pk in self._to_rekey:
                 keys.rekey(tracker)
+        for transition in self._assigning:
+            check_assignee(transition)
         # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.
         connection.check_constraints()
 

@@ -15,6 +15,10 @@ class Misconfigured(Invalid):
         self.field = field
 
 
+def fault_in(row: Model, field: str, detail: str) -> Misconfigured:
+    return Misconfigured(f"{title(row)}, {field}: {detail}", row, field=field)
+
+
 def title(row: Model) -> str:
     """How a message names a row: `queue 'Open' of LateTrade`."""
     named = f"{row._meta.verbose_name} {str(row)!r}"

@@ -7,9 +7,11 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import CharField, Model, TextField
 
 from tracker.actions.configuration.faults import Misconfigured, title
+from tracker.actions.configuration.setting_checks import check_settings
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
-from tracker.models import Item, Queue, Resolution, Tracker, Transition
+from tracker.models import Item, LinkType, Queue, Resolution, Tracker, Transition
+from tracker.models.link_types import BUNDLED
 
 LONGEST_TTL = timedelta(days=3650)
 
@@ -17,10 +19,13 @@ _FIXED_WHEN_BUILT_IN: dict[type[Model], set[str]] = {
     Tracker: {"name", "active", "reissues", "use_reissue_data", "persist_reissues"},
     Queue: {"name", "state"},
     Transition: {"name", "from_queue", "to_queue"},
+    LinkType: {"name"},
 }
 
 
 def is_built_in(row: Model) -> bool:
+    if isinstance(row, LinkType):
+        return row.name in BUNDLED
     if isinstance(row, Transition):
         # Those that came with a built-in tracker. Reopen may go, since items can be finished without it.
         return bool(row.tracker.builtin) and row.created_by == row.tracker.created_by and not row.is_reopen
@@ -31,6 +36,7 @@ def check_values(row: Model) -> None:
     _check_text(row)
     if isinstance(row, Queue):
         _check_queue(row)
+    check_settings(row)
     try:
         row.full_clean(exclude=["password"])
     except ValidationError as error:
