@@ -1,6 +1,7 @@
 """The feed that subscribers follow."""
 
 import threading
+from decimal import Decimal
 
 import pytest
 from django.db import transaction
@@ -9,8 +10,10 @@ from tests.support import racing
 from tests.support.cast import SYSTEM
 from tests.support.rest import Caller, problem, read
 from tracker.actions.comments import add_comment, delete_comment
+from tracker.actions.editing import edit_payload
 from tracker.actions.links import add_links
-from tracker.api.changes import ChangePage
+from tracker.actions.upkeep import number_changes
+from tracker.api.changes import ChangePage, ItemOutline
 from tracker.common import sql
 from tracker.models import Entry, Queue, Tracker
 from tracker.queries import feed
@@ -36,15 +39,17 @@ def catch_up(caller, **query):
 
 
 def test_changes_come_oldest_first_with_their_entry_and_item(cast):
-    first, second = cast.alert(), cast.alert(sym="BP.L")
+    first, second = cast.alert(payload={"venue": "XLON"}), cast.alert(sym="BP.L")
+    edit_payload(cast.analyst, first, {"price": Decimal("1.10")})
     cast.close(first)
     auditor = Caller("auditor")
     page = read(auditor.get("changes/"))
-    assert keys(page) == [(first, 1), (second, 1), (first, 2), (first, 3)]
+    assert keys(page) == [(first, 1), (second, 1), (first, 2), (first, 3), (first, 4)]
     assert page["next"] is None
     last = page["results"][-1]
     assert last["entry"] == read(auditor.get(f"items/{first}/history/"))["results"][0]
-    assert last["current"] == read(auditor.get(f"items/{first}/"))
+    whole = read(auditor.get(f"items/{first}/"))
+    assert last["current"] == {name: whole[name] for name in ItemOutline().fields}
     shape = ChangePage().fields
     assert (page.keys(), last.keys()) == (shape.keys(), shape["results"].child.fields.keys())
 
@@ -101,6 +106,27 @@ def test_a_request_passes_a_bounded_number_of_invisible_changes(cast, hidden, mo
     cast.send(*[hidden] * 25, actor=SYSTEM)
     item = cast.alert()
     assert catch_up(Caller("auditor"), page_size=2)[0] == [[], [], [(item, 1)]]
+
+
+def test_a_tracker_that_is_made_during_a_request_is_not_passed_over(cast, monkeypatch):
+    admin, first, follow = Caller("admin"), cast.alert(), feed.follow
+
+    def overtaken(*arguments):
+        Queue.objects.create(tracker=Tracker.objects.create(name="New"), name="Open", state="initial")
+        cast.send({"tracker": "New"}, actor=SYSTEM)
+        number_changes()
+        return follow(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(feed, "follow", overtaken)
+        pages, cursor = catch_up(admin)
+    assert pages == [[(first, 1)]]
+    assert [row["current"]["tracker"] for row in read(admin.get("changes/", cursor=cursor))["results"]] == ["New"]
+
+
+def test_a_cursor_past_the_entries_of_its_change_goes_on_with_the_next(cast):
+    _, second = cast.alert(), cast.alert(sym="BP.L")
+    assert catch_up(Caller("auditor"), cursor="1-999999999")[0] == [[(second, 1)]]
 
 
 def test_a_deleted_comment_is_not_replayed(cast):

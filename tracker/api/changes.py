@@ -13,6 +13,7 @@ from tracker.api.base import MAX_PAGE_SIZE, PAGE_SIZE, View
 from tracker.api.schema import PAGING
 from tracker.common.errors import Conflict
 from tracker.common.web import whole_number
+from tracker.models import Severity
 from tracker.queries import feed
 from tracker.queries.filters import ItemFilter
 from tracker.queries.lists import MAX_ID
@@ -24,11 +25,23 @@ _PARAMETERS = [
 ]
 
 
+class ItemOutline(serializers.Serializer):
+    tracker = serializers.CharField()
+    queue = serializers.CharField()
+    state = serializers.CharField(help_text="open or closed.")
+    sym = serializers.CharField()
+    alertkey = serializers.CharField()
+    severity = serializers.ChoiceField(Severity.labels)
+    summary = serializers.CharField()
+    payload = serializers.DictField()
+    revision = serializers.IntegerField(help_text="The seq of its last entry.")
+
+
 class Change(serializers.Serializer):
     cursor = serializers.CharField(help_text="Resumes just after this change.")
     item = serializers.IntegerField()
     entry = answers.Entry()
-    current = answers.Item(help_text="The item as it is now, which may be after later changes.")
+    current = ItemOutline(help_text="The item as it is now, which may be after later changes.")
 
 
 class ChangePage(serializers.Serializer):
@@ -41,7 +54,7 @@ class Changes(View):
     @extend_schema(operation_id="list_changes", parameters=_PARAMETERS, responses=ChangePage)
     def get(self, request: Request) -> Response:
         """Every history entry that you may see, oldest first, each once."""
-        access, wanted = self.access(), ItemFilter.parse(self.query(["tracker"]))
+        tracker = ItemFilter.parse(self.query(["tracker"])).tracker
         given = request.query_params.get("cursor", str(feed.Cursor()))
         size = min(
             whole_number(request.query_params.get("page_size", PAGE_SIZE), "page_size", 1, MAX_ID), MAX_PAGE_SIZE
@@ -52,7 +65,7 @@ class Changes(View):
         cursor = end if given == "now" else feed.Cursor.parse(given)
         if cursor > end:
             raise Conflict("This cursor is past the end of the feed. Was the database restored?", code="cursor_ahead")
-        rows, cursor = feed.follow(access, wanted, cursor, size) if cursor < end else ([], cursor)
+        rows, cursor = feed.follow(self.access(), tracker, cursor, end, size)
         link = replace_query_param(request.build_absolute_uri(), "cursor", str(cursor)) if cursor < end else None
         return Response({"results": rows, "next": link, "cursor": str(cursor)})
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
-from django.db.models import BooleanField
+from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
+from msgspec import Raw
 
+from tracker import catalog
 from tracker.access import Access
-from tracker.common import sql
+from tracker.common import exactjson, sql
 from tracker.common.errors import Invalid
-from tracker.models import Entry
-from tracker.queries.filters import ItemFilter
-from tracker.queries.history import entry_rows
-from tracker.queries.rows import item_row
+from tracker.models import Entry, Item, Severity
+from tracker.queries.history import Row, entry_rows
 
 # A page that its own number of entries does not fill looks at this many more, and then stops short.
 LOOK_AHEAD = (2_000, 18_000)
@@ -99,27 +99,34 @@ def unsafe_steps_after(cursor: Cursor, most: int) -> list[Step]:
     ]
 
 
-def follow(access: Access, wanted: ItemFilter, cursor: Cursor, size: int) -> tuple[list[dict[str, Any]], Cursor]:
-    """Up to `size` visible entries after `cursor`, each with its item as it is now, and the cursor reached."""
+def follow(access: Access, tracker: str, cursor: Cursor, until: Cursor, size: int) -> tuple[list[Row], Cursor]:
+    """Up to `size` visible entries after `cursor`, each with its item as it is now, and the cursor reached.
+
+    Read `until` before making `access`, which would otherwise pass over the entries of a tracker made in between.
+    """
+    items = access.items()
+    if tracker:
+        items = items.filter(tracker__in=[each.pk for each in access.trackers if each.name == tracker])
     found: list[tuple[Step, Entry]] = []
     for most in (size, *LOOK_AHEAD):
-        if not (steps := unsafe_steps_after(cursor, most)):
+        if len(found) == size or cursor == until:
             break
-        seen = set(wanted.matching(access).filter(_among(step.item for step in steps)).values_list("pk", flat=True))
+        steps = [step for step in unsafe_steps_after(cursor, most) if step.position <= until.position]
+        seen = set(items.filter(_among(step.item for step in steps)).values_list("pk", flat=True))
         visible = [step for step in steps if step.item in seen]
         chosen = visible[: size - len(found)]
         cursor = (steps if len(chosen) == len(visible) else chosen)[-1].cursor
         found += _with_entries(access, chosen)
-        if len(found) == size or len(steps) < most:
-            break
+    if not found:
+        return [], cursor
 
-    items = {item.pk: item for item in access.items().filter(_among(step.item for step, _ in found))}
-    current = {pk: item_row(item, access.catalog) for pk, item in items.items()}
+    current = _outlines(items.filter(_among(step.item for step, _ in found)))
     rows, characters = [], 0
     for (step, entry), row in zip(found, entry_rows(entry for _, entry in found), strict=True):
-        rows.append({"cursor": str(step.cursor), "item": step.item, "entry": row, "current": current[step.item]})
+        outline = current[step.item]
+        rows.append({"cursor": str(step.cursor), "item": step.item, "entry": row, "current": outline})
         # Each of a large item's reissues repeats it.
-        characters += len(items[step.item].payload) + len(items[step.item].edits) + len(entry.body)
+        characters += len(outline["payload"]) + len(entry.body)
         if characters > MAX_PAGE_CHARACTERS:
             return rows, step.cursor
     return rows, cursor
@@ -133,5 +140,29 @@ def _with_entries(access: Access, steps: list[Step]) -> list[tuple[Step, Entry]]
     """The steps whose entries may be seen. Their items are known to be visible."""
     keys = [sql.array(step.item for step in steps), sql.array(step.seq for step in steps)]
     named = RawSQL("(item_id, seq) IN (SELECT * FROM unnest(%s::bigint[], %s::bigint[]))", keys, BooleanField())
-    entries = {(entry.item_id, entry.seq): entry for entry in access.entries().filter(named)}
+    rows: Iterable[Any] = access.entries().filter(named).values_list("item_id", "seq", "body", "digest", named=True)
+    entries = {(entry.item_id, entry.seq): entry for entry in rows}
     return [(step, entry) for step in steps if (entry := entries.get((step.item, step.seq)))]
+
+
+def _outlines(items: QuerySet[Item]) -> dict[int, Row]:
+    """Less than `item_row` gives. Model instances and their times would leave a subscriber slower than ingest."""
+    rows = list(
+        items.values_list("pk", "queue", "sym", "alertkey", "severity", "summary", "payload", "edits", "revision")
+    )
+    # Read after the items, so that it knows their queues.
+    known, severities = catalog.current(), dict(Severity.choices)
+    return {
+        pk: {
+            "tracker": known.trackers[known.queues[queue].tracker_id].name,
+            "queue": known.queues[queue].name,
+            "state": "closed" if known.queues[queue].is_final else "open",
+            "sym": sym,
+            "alertkey": alertkey,
+            "severity": severities[severity],
+            "summary": summary,
+            "payload": Raw(exactjson.encode(Item(payload=payload, edits=edits).current_payload) if edits else payload),
+            "revision": revision,
+        }
+        for pk, queue, sym, alertkey, severity, summary, payload, edits, revision in rows
+    }
