@@ -60,6 +60,10 @@ class Access:
         visible = [tracker for pk, tracker in self.catalog.trackers.items() if pk in seen]
         return sorted(visible, key=lambda tracker: (bool(tracker.builtin), tracker.label.casefold()))
 
+    @cached_property
+    def creatable(self) -> list[Tracker]:
+        return [tracker for tracker in self.trackers if tracker.active and self.may_create(tracker)]
+
     def items(self) -> QuerySet[Item]:
         return Item.objects.filter(audience__in=self.audiences)
 

@@ -24,3 +24,16 @@ addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+async function showUnread() {
+  const badge = document.getElementById("unread");
+  if (!badge || document.hidden) return;
+  const response = await fetch(badge.dataset.url, { headers: { "X-Requested-With": "fetch" } }).catch(() => null);
+  if (!response?.ok) return;
+  const count = Number(await response.text());
+  Object.assign(badge, { textContent: count > 99 ? "99+" : count, hidden: !count });
+}
+
+setInterval(showUnread, 10_000);
+addEventListener("DOMContentLoaded", showUnread);
+document.addEventListener("visibilitychange", showUnread);

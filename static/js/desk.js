@@ -1,11 +1,14 @@
 // Joins the desk's parts. The address holds the view: its filters, and the open item.
 
 import { Connection } from "./connection.js";
+import { Dialog } from "./dialog.js";
 import { List } from "./list.js";
 import { Pane } from "./pane.js";
 import { parse, request } from "./request.js";
+import { Selection } from "./selection.js";
 
 const TYPING_PAUSE = 200;
+const SAID_FOR = 6_000;
 const STATES = { live: "Live", polling: "Polling", stale: "Stale", ended: "Signed out" };
 
 const byId = (id) => document.getElementById(id);
@@ -15,8 +18,17 @@ const first = JSON.parse(byId("first-news").textContent);
 let { catalog, counts } = first;
 let shownView = viewKey(first);
 
-const list = new List({ scroller: byId("scroller"), body: byId("rows"), arrivals: byId("arrivals"), onChoose: choose });
-const pane = new Pane({ element: byId("pane"), user: desk.dataset.user, onClose: hidePane, onActed: () => connection.poll() });
+const { user } = desk.dataset;
+const selection = new Selection({ body: byId("rows"), all: byId("select-all"), bar: byId("selection"), user });
+const list = new List({
+  scroller: byId("scroller"),
+  body: byId("rows"),
+  arrivals: byId("arrivals"),
+  onChoose: choose,
+  onDrawn: () => selection.show(),
+});
+const pane = new Pane({ element: byId("pane"), user, onClose: hidePane, onOpen: choose, onActed: () => connection.poll() });
+const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: (text) => say(text, "error") });
 const connection = new Connection({
   socketPath: "/ws/desk/",
   pollUrl: desk.dataset.poll,
@@ -67,6 +79,19 @@ function hidePane() {
   choose(0);
 }
 
+function showOutcome({ item, saying }) {
+  if (saying) say(saying, "success");
+  if (item) choose(item);
+  connection.poll();
+}
+
+let saying;
+function say(text, kind) {
+  Object.assign(byId("said"), { textContent: text, className: `notice ${kind}`, hidden: false });
+  clearTimeout(saying);
+  saying = setTimeout(() => (byId("said").hidden = true), SAID_FOR);
+}
+
 function showNews(news) {
   const isNewCatalog = "catalog" in news && news.catalog !== catalog;
   const isNewView = "view" in news && viewKey(news) !== shownView;
@@ -78,6 +103,7 @@ function showNews(news) {
   if (news.total) byId("total").textContent = news.total;
   if (news.counts) showCounts(news.counts);
   if (news.item) pane.hear(...news.item);
+  if ("linked" in news) pane.hearOfLinks(news.linked);
   if (isNewCatalog) {
     catalog = news.catalog;
     pane.hear(pane.id);
@@ -119,6 +145,7 @@ function showState(state, heardAt, cause) {
     link.href = `${desk.dataset.login}?${new URLSearchParams({ next: location.pathname + location.search })}`;
     trouble.replaceChildren("You have been signed out. Anything that you had typed is kept. ", link);
     list.clear();
+    selection.clear();
     pane.open(0);
     byId("navigation").replaceChildren();
     byId("total").textContent = "";
@@ -135,8 +162,8 @@ filters.addEventListener("submit", (event) => event.preventDefault());
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("input, textarea, select")) {
+  if (event.ctrlKey || event.metaKey || event.altKey || dialog.isOpen) return;
+  if (target.matches("input:not([type=checkbox]), textarea, select")) {
     if (key === "Escape" && target.matches("textarea")) pane.element.focus();
     return;
   }
@@ -146,6 +173,7 @@ addEventListener("keydown", (event) => {
     k: () => list.step(-1),
     ArrowDown: arrows && (() => list.step(+1)),
     ArrowUp: arrows && (() => list.step(-1)),
+    x: pane.id && (() => selection.toggle(pane.id)),
     c: () => byId("comment")?.focus(),
     "/": () => byId("search").select(),
     Escape: pane.id && hidePane,

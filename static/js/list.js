@@ -18,8 +18,8 @@ export class List {
   #expectedScroll = 0;
   #unseen = new Set();
 
-  constructor({ scroller, body, arrivals, onChoose }) {
-    Object.assign(this, { scroller, body, arrivals, onChoose });
+  constructor({ scroller, body, arrivals, onChoose, onDrawn }) {
+    Object.assign(this, { scroller, body, arrivals, onChoose, onDrawn });
     for (const row of body.rows) this.#rows.set(idOf(row), row);
     showAges(body);
     body.addEventListener("click", (event) => this.#click(event));
@@ -42,6 +42,7 @@ export class List {
     this.#sweep(pointed);
     this.#arrange();
     this.#mark();
+    this.onDrawn();
 
     if (anchor) this.#scrollBy(topOf(anchor) - before, Boolean(pointed));
     if (focused && !this.body.contains(document.activeElement)) this.focus(idOf(focused));
@@ -74,7 +75,7 @@ export class List {
 
   #click(event) {
     const row = event.target.closest("tr");
-    if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!row || event.target.matches("input") || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const byKeyboard = event.detail === 0;
     row.querySelector("a").focus({ preventScroll: true, focusVisible: byKeyboard });
@@ -129,7 +130,7 @@ export class List {
     const stop = this.#rows.get(this.#selected) ?? this.body.firstElementChild;
     for (const [id, row] of this.#rows) {
       row.ariaCurrent = id === this.#selected ? "true" : null;
-      row.cells[0].firstElementChild.tabIndex = row === stop ? 0 : -1;
+      row.querySelector("a").tabIndex = row === stop ? 0 : -1;
     }
   }
 

@@ -1,13 +1,16 @@
 // The open item. It is fetched whole, and only the regions that differ are replaced.
 
-import { parse, request } from "./request.js";
+import { Lock } from "./lock.js";
+import { NO_ANSWER, parse, request } from "./request.js";
 
 const REFRESH_GAP = 250;
 const REACTION_TIME = 400;
-const NO_ANSWER = "No answer came from the server. Your text is kept. Check the history before you try again.";
 
 export class Pane {
   id = 0;
+  lock = new Lock();
+  // How many alerts the item had when it was opened.
+  #counted = 0;
   #markup = new Map();
   #marks = new URLSearchParams();
   #revision = 0;
@@ -18,11 +21,11 @@ export class Pane {
   #ticket = 0;
   #aimedAt = null;
 
-  constructor({ element, user, onClose, onActed }) {
+  constructor({ element, user, onClose, onOpen, onActed }) {
     Object.assign(this, { element, user, onActed });
     if (this.#form) this.#adopt();
     element.addEventListener("submit", (event) => this.#submit(event));
-    element.addEventListener("input", ({ target }) => (target.name === "text" ? this.#keepDraft() : (target.dataset.chosen = "")));
+    element.addEventListener("input", ({ target }) => (target.name === "text" ? this.#typed() : (target.dataset.chosen = "")));
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.querySelector("#post-comment")?.click();
     });
@@ -31,6 +34,11 @@ export class Pane {
       // The second half of a double click would land on the next queue's transition.
       if (event.detail > 1 && target.matches("button[name]")) event.preventDefault();
       if (target.closest("[data-close]")) onClose();
+      if (target.dataset.show) element.querySelector(`[data-region="${target.dataset.show}"]`).parentElement.scrollIntoView();
+      if (target.dataset.open && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+        event.preventDefault();
+        onOpen(Number(target.dataset.open));
+      }
       if (target.dataset.turn) this.#turn(target.dataset.turn, target.value);
     });
     setInterval(() => this.#catchUp(), REFRESH_GAP);
@@ -44,8 +52,40 @@ export class Pane {
     return `draft:${this.user}:${this.id}`;
   }
 
+  get draft() {
+    return this.#form?.elements.text.value ?? "";
+  }
+
+  get version() {
+    return this.#form?.elements.version.value;
+  }
+
+  // The count of alerts that the reader knows of, unless they have been told that more arrived.
+  get unwarned() {
+    return this.element.querySelector("[data-arrived]") ? "" : this.#counted;
+  }
+
+  // Resolves to the reason why the item cannot be edited now, if there is one.
+  async beginEditing() {
+    return this.element.querySelector("[data-locking]") ? this.lock.keep(this.id) : "";
+  }
+
+  endEditing() {
+    if (!this.draft) this.lock.release();
+  }
+
+  // Something outside the pane has acted, or tried to. `posted` is the part of the draft that went with it.
+  async reload({ posted = "", acted = true } = {}) {
+    if (!this.id) return;
+    if (posted) this.#dropDraft(this.#form, this.#draftKey, posted);
+    if (acted) this.#marks = new URLSearchParams();
+    await this.#load();
+  }
+
   async open(id) {
+    this.lock.release();
     this.id = id;
+    this.#counted = 0;
     this.#marks = new URLSearchParams();
     this.#isOutdated = false;
     this.#ticket++;
@@ -62,6 +102,10 @@ export class Pane {
     this.#catchUp();
   }
 
+  hearOfLinks(versions) {
+    if (this.#form && versions !== Number(this.#form.dataset.linked)) this.hear(this.id);
+  }
+
   #catchUp() {
     if (this.id && this.#isOutdated && !this.#isLoading && !this.#isPosting) this.#load({ quietly: true });
   }
@@ -72,11 +116,15 @@ export class Pane {
     this.#load();
   }
 
+  #url(marks) {
+    return `/items/${this.id}/?${new URLSearchParams([...marks, ...(this.#counted ? [["counted", this.#counted]] : [])])}`;
+  }
+
   async #load({ quietly = false } = {}) {
     const ticket = ++this.#ticket;
     this.#isOutdated = false;
     this.#isLoading = true;
-    const answer = await request(`/items/${this.id}/?${this.#marks}`);
+    const answer = await request(this.#url(this.#marks));
     if (ticket === this.#ticket) {
       const form = parse(answer.text).querySelector("form[data-item]");
       if (form) this.#show(form, quietly);
@@ -97,34 +145,39 @@ export class Pane {
 
   async #submit(event) {
     event.preventDefault();
-    if (this.#isPosting) return;
+    const question = event.submitter?.dataset.confirm;
+    if (this.#isPosting || (question && !confirm(question))) return;
     const [form, button, draftKey, ticket] = [event.target, event.submitter, this.#draftKey, ++this.#ticket];
     const text = form.elements.text.value;
     const body = new URLSearchParams(new FormData(form, button));
     if (this.#aimedAt) body.set("version", this.#aimedAt);
-    // Signing in again, in any tab, changes the cookie.
-    body.set("csrfmiddlewaretoken", document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? "");
+    body.set("unwarned", this.unwarned);
     form.ariaBusy = this.#isPosting = true;
-    const answer = await request(form.getAttribute("action"), body);
+    const answer = await request(this.#url([]), body);
     form.ariaBusy = this.#isPosting = false;
 
     const fresh = parse(answer.text).querySelector("form[data-item]");
-    if (fresh && answer.status === 200 && button.name !== "assign") {
-      // Whatever was typed while the request was on its way stays.
-      const field = form.elements.text;
-      if (field.value.startsWith(text)) field.value = field.value.slice(text.length);
-      sessionStorage.setItem(draftKey, field.value);
-    }
+    if (fresh && answer.status === 200 && ["comment", "transition"].includes(button.name)) this.#dropDraft(form, draftKey, text);
     if (ticket !== this.#ticket) return;
-    if (!fresh) return this.#complain(answer.sentence ? `${answer.sentence} Your text is kept.` : NO_ANSWER);
+    if (!fresh) return this.complain(answer.sentence ? `${answer.sentence} Your text is kept.` : NO_ANSWER);
     this.#marks = new URLSearchParams({ seen: fresh.elements.version.value });
     this.#markup.delete("refusal");
     this.#aimedAt = null;
     this.#show(fresh, false);
+    if (button.name === "override") this.beginEditing();
+    else this.endEditing();
     this.onActed();
   }
 
-  #complain(sentence) {
+  // Whatever was typed while the request was on its way stays.
+  #dropDraft(form, key, posted) {
+    const field = form.elements.text;
+    if (field.value.startsWith(posted)) field.value = field.value.slice(posted.length);
+    sessionStorage.setItem(key, field.value);
+  }
+
+  complain(sentence) {
+    this.#markup.delete("refusal");
     const notice = parse('<p class="notice error" role="alert"></p>').firstChild;
     notice.textContent = sentence;
     this.element.querySelector('[data-region="refusal"]').replaceChildren(notice);
@@ -138,6 +191,7 @@ export class Pane {
       return this.#adopt();
     }
     this.#revision = Number(fresh.dataset.revision);
+    this.#form.dataset.linked = fresh.dataset.linked;
     if (quietly && !this.#aimedAt && this.element.querySelector("button[name]:hover")) {
       // A click that is already on its way was meant for the buttons as they were.
       this.#aimedAt = this.#form.elements.version.value;
@@ -162,13 +216,16 @@ export class Pane {
     const form = this.#form;
     this.id = Number(form.dataset.item);
     this.#revision = Number(form.dataset.revision);
+    this.#counted = Number(form.dataset.alerts);
     this.#marks.set("seen", form.elements.version.value);
     this.#markup = new Map([...form.querySelectorAll("[data-region]")].map((each) => [each.dataset.region, each.innerHTML]));
     form.elements.text.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
   }
 
-  #keepDraft() {
-    sessionStorage.setItem(this.#draftKey, this.#form.elements.text.value);
+  #typed() {
+    sessionStorage.setItem(this.#draftKey, this.draft);
+    if (this.draft) this.beginEditing();
+    else this.endEditing();
   }
 }
 

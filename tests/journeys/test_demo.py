@@ -19,7 +19,7 @@ def test_the_demo_has_a_past_a_feed_and_a_curl_line_that_works():
         browser.post("/accounts/login/", data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         items = browser.get("/api/v1/items/?page_size=1000").json()["results"]
         assert json.loads(body)["summary"] in {item["summary"] for item in items}
-        assert len({item["tracker"] for item in items if item["state"] == "closed"}) == 3
+        assert len({item["tracker"] for item in items if item["state"] == "closed"}) == 4
         assert len({item["opened_at"][:10] for item in items}) > 10
         assert stat.S_IMODE((demo.home / "demo-credentials.json").stat().st_mode) == 0o600
 

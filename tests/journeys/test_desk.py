@@ -6,24 +6,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.support.desk import PASSWORD
-
-
-def row(page, item_id):
-    return page.locator(f'#rows tr[data-id="{item_id}"]')
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def comment(page):
-    return page.get_by_role("textbox", name="Comment")
-
-
-def visit(page, query, state="Live"):
-    page.goto(f"/?{query}")
-    expect(page.locator("#connection")).to_have_text(state)
-    return page
+from tests.support.pages import button, comment, row, visit
 
 
 def test_an_alert_arrives_and_is_worked_to_closed_while_a_second_browser_watches(desk, new_page, sym):
@@ -35,7 +18,7 @@ def test_an_alert_arrives_and_is_worked_to_closed_while_a_second_browser_watches
     expect(analyst.locator("#connection")).to_have_text("Live")
     auditor = visit(new_page(desk.cookies("auditor")), f"sym={sym}&state=")
     expect(auditor.get_by_text("Nothing here")).to_be_visible()
-    closed = auditor.locator(".navigation .final .count")
+    closed = auditor.get_by_role("list", name="Late trades").locator(".final .count")
     closed_before = int(closed.inner_text())
     for page in (analyst, auditor):
         page.evaluate("window.wasNeverReloaded = true")

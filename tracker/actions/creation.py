@@ -5,6 +5,7 @@ from django.db import transaction
 
 from tracker import catalog
 from tracker.access import Access
+from tracker.actions import hook_faults, hooking
 from tracker.actions.ingest.alert import Content
 from tracker.actions.ingest.rows import NewItem, insert_items
 from tracker.actions.journal import Journal
@@ -17,6 +18,7 @@ from tracker.models import Item, Kind
 from tracker.queries.links import reading
 
 
+@hook_faults.reporting
 @transaction.atomic
 def create_item(
     actor: Actor,
@@ -57,6 +59,7 @@ def create_item(
     insert_items([item], journal, from_alerts=False)
     journal.write()
     linked = _link(actor, item.id, links) if links else []
+    hooking.item_created(actor, access.catalog, Item.objects.get(pk=item.id), linked)
     return Item.objects.get(pk=item.id)
 
 

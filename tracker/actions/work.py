@@ -76,13 +76,18 @@ def save_together(works: Collection[Work]) -> None:
         work._call_back()
 
 
+def require_few(count: int) -> None:
+    if count > MOST_TOGETHER:
+        raise TooLarge(f"At most {MOST_TOGETHER:,} items are worked together.", code="too_many_items")
+
+
 @contextmanager
 def holding(actor: Actor, item_ids: Collection[int]) -> Iterator[dict[int, Work]]:
     """Visible items, by id. The caller checks the actor's right to each, and nothing is kept unless all is."""
     if not item_ids:
         raise Invalid("Choose at least one item.")
-    if len(item_ids) > MOST_TOGETHER + 1:
-        raise TooLarge(f"At most {MOST_TOGETHER:,} items are worked together.", code="too_many_items")
+    # One more is the item that the others are linked to.
+    require_few(len(item_ids) - 1)
     with transaction.atomic():
         access = Access(actor, catalog.hold())
         items = access.each_item(item_ids, lock=True)

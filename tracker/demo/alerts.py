@@ -1,5 +1,6 @@
 """Made-up alerts. The instruments are real; every order, price and account is invented."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from random import Random
 from typing import Any
@@ -25,10 +26,19 @@ Alert = dict[str, Any]
 
 
 def any_alert(dice: Random) -> Alert:
+    return _alert(dice, *dice.choices([_late_trade, _market_abuse, _stale_price], [5, 3, 2]))
+
+
+def late_trade_of(dice: Random, desk: str) -> Alert:
+    alert = _alert(dice, _late_trade)
+    alert["payload"]["desk"] = desk
+    return alert
+
+
+def _alert(dice: Random, make: Callable[[Random, Decimal], Alert]) -> Alert:
     sym = dice.choice(list(INSTRUMENTS))
     venue, level = INSTRUMENTS[sym]
     price = Decimal(level * dice.randint(97, 103)).scaleb(-2)
-    (make,) = dice.choices([_late_trade, _market_abuse, _stale_price], [5, 3, 2])
     alert = make(dice, price)
     return alert | {"sym": sym, "time": clock.now(), "payload": {"venue": venue, **alert["payload"]}}
 

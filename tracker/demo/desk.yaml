@@ -8,12 +8,16 @@ users:
   - {username: auditor, groups: [auditors]}
   - {username: feed, groups: [feeds]}
 
+calendars:
+  - {name: London, time_zone: Europe/London, opens: "07:00", closes: "19:00", public_holidays: GB-ENG}
+
 trackers:
   - name: LateTrade
     display_name: Late trades
     description: Trades reported after the venue's deadline.
     reissues: true
-    grants: {view: [auditors], work: [analysts], raise: [feeds]}
+    locking: true
+    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors]}
     queues:
       - {name: Open, state: initial, ttl: 4h}
       - {name: Investigating, color: "#8a5cd6"}
@@ -21,7 +25,7 @@ trackers:
       - {name: Closed, state: final, resolutions: [Resolved, Raised in Error, Duplicate], reopen: previous}
     transitions:
       - {name: Investigate, from: Open, to: Investigating, assign_to_current_user: true}
-      - {name: Escalate, from: Investigating, to: Escalated}
+      - {name: Escalate, from: Investigating, to: Escalated, notification_hooks: [{name: notify, groups: [supervisors]}]}
       - {name: Return, from: Escalated, to: Investigating, groups: [supervisors], min_comment: 10}
       - {name: Close, from: Investigating, to: Closed, min_comment: 10}
       - {name: Sign off, from: Escalated, to: Closed, groups: [supervisors], four_eyes: true}
@@ -31,19 +35,32 @@ trackers:
     display_name: Market abuse
     description: Order patterns that may be layering, wash trading or marking the close.
     reissues: true
-    grants: {view: [auditors], work: [analysts], raise: [feeds]}
+    locking: true
+    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors]}
     queues:
       - {name: New, state: initial, ttl: 8h}
-      - {name: In review, color: "#8a5cd6"}
+      - {name: In review, color: "#8a5cd6", ttl: 24h, calendar: London}
       - {name: Compliance, color: "#c62828", text_style: bold}
       - {name: Closed, state: final, resolutions: [No further action, False alarm]}
       - {name: Reported, state: final, reopen: never}
     transitions:
       - {name: Review, from: New, to: In review, assign_to_current_user: true}
-      - {name: Refer, from: In review, to: Compliance, min_comment: 20}
+      - {name: Refer, from: In review, to: Compliance, min_comment: 20, assign_to: supervisor}
       - {name: Close, from: In review, to: Closed, min_comment: 20}
       - {name: Clear, from: Compliance, to: Closed, groups: [supervisors], four_eyes: true}
-      - {name: Report, from: Compliance, to: Reported, groups: [supervisors], four_eyes: true, min_comment: 20}
+      - name: Report
+        from: Compliance
+        to: Reported
+        groups: [supervisors]
+        four_eyes: true
+        min_comment: 20
+        form:
+          type: object
+          required: [authority, filed_on]
+          properties:
+            authority: {enum: [FCA, BaFin, AMF, AFM, Consob, FINMA]}
+            filed_on: {type: string, format: date}
+            reference: {type: string, description: "The authority's own, if it has given one."}
     reopen: {groups: [supervisors], min_comment: 10}
 
   - name: StalePrice
@@ -51,7 +68,9 @@ trackers:
     description: Instruments whose price has stopped updating.
     reissues: true
     use_reissue_data: true
+    persist_reissues: true
     grants: {view: [auditors, analysts], work: [operations], raise: [feeds]}
+    new_item_hooks: [{name: assign, group: operations}]
     queues:
       - {name: Open, state: initial, ttl: 2h}
       - {name: With vendor, color: "#b26a00", text_style: italic}
@@ -61,3 +80,21 @@ trackers:
       - {name: Fix, from: Open, to: Fixed}
       - {name: Fix, from: With vendor, to: Fixed}
     reopen: {}
+
+  - name: Cases
+    description: Late trades and order patterns that belong together. Closing a case closes what it contains.
+    case: true
+    locking: true
+    grants: {view: [auditors], work: [analysts], override_lock: [supervisors], delete: [supervisors]}
+    allowed_queues: [LateTrade/Open, LateTrade/Investigating, MarketAbuse/New, MarketAbuse/In review]
+    queues:
+      - {name: Building, state: initial}
+      - {name: Closed, state: final, resolutions: [Resolved, Raised in Error, No further action]}
+    transitions:
+      - name: Close case
+        from: Building
+        to: Closed
+        popup: true
+        min_comment: 10
+        hooks: [{name: progress_links, queue: Closed, link: contains}]
+    reopen: {groups: [supervisors]}

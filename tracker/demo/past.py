@@ -7,21 +7,25 @@ from itertools import count
 from random import Random
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from tracker import catalog
 from tracker.actions.assignment import assign
+from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment
+from tracker.actions.creation import create_item
 from tracker.actions.overdue import mark_overdue
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.common.actor import Actor
-from tracker.demo.alerts import any_alert
+from tracker.demo.alerts import DESKS, any_alert, late_trade_of
 from tracker.demo.feed import send
 
 DAYS = 21
 ALERTS_A_DAY = 9
 ALERTS_OF_THE_LAST_HOURS = 30
+CASES_DAYS_AGO = (16, 9, 0.1)
 
 # A story acts, and yields the time of its next step.
 Story = Iterator[datetime]
@@ -46,6 +50,7 @@ class Past:
     def play(self) -> None:
         end, order = clock.now(), count()
         waiting = [(start, next(order), self._story()) for start in self._arrivals(end)]
+        waiting += [(end - timedelta(days=days), next(order), self._case()) for days in CASES_DAYS_AGO]
         heapq.heapify(waiting)
         while waiting and waiting[0][0] < end:
             at, _, story = heapq.heappop(waiting)
@@ -71,7 +76,7 @@ class Past:
     def _story(self) -> Story:
         alert = any_alert(self.dice)
         result = send(self.people["feed"], alert)
-        if result.outcome != "created" or result.item is None:
+        if result.outcome == "reissued" or result.item is None:
             return
         known = catalog.current()
         ttl = known.initial[known.trackers_by_name[alert["tracker"]].pk].ttl
@@ -88,6 +93,19 @@ class Past:
         work = {"LateTrade": self._late_trade, "MarketAbuse": self._market_abuse, "StalePrice": self._stale_price}
         yield from work[alert["tracker"]](result.item)
 
+    def _case(self) -> Story:
+        analyst, desk = self._analyst(), self.dice.choice(DESKS)
+        alerts = [late_trade_of(self.dice, desk) for _ in range(3)]
+        items = [send(self.people["feed"], alert).item for alert in alerts]
+        yield clock.now() + timedelta(minutes=20)
+        links = [("contains", item) for item in items if item]
+        case = create_item(analyst, "Cases", f"{desk} keeps reporting late", payload={"desk": desk}, links=links).pk
+        orders = "".join(f"{each['alertkey']},{each['sym']},{each['payload']['minutes_late']}\n" for each in alerts)
+        attach(analyst, [case], SimpleUploadedFile("orders.csv", f"order,sym,minutes_late\n{orders}".encode()))
+        yield clock.now() + timedelta(hours=3)
+        comment = "One gateway held all three reports back. It has been replaced."
+        make_transition(analyst, case, "Close case", comment=comment, resolution="Resolved")
+
     def _analyst(self) -> Actor:
         return self.people[self.dice.choice(["analyst", "reviewer"])]
 
@@ -103,6 +121,7 @@ class Past:
             return
         make_transition(analyst, item, "Escalate", comment="This desk has been late before, and gave no reason.")
         assign(analyst, item, user="supervisor")
+        add_comment(analyst, item, "@supervisor could you take this up with the head of desk?")
         yield self._after(60)
         comment = "Raised with the head of desk, who has changed the booking procedure."
         make_transition(self.people["supervisor"], item, "Sign off", comment=comment, resolution="Resolved")
@@ -121,7 +140,8 @@ class Past:
         yield self._after(100)
         if self.dice.random() < 0.5:
             comment = "A suspicious transaction and order report has been filed."
-            make_transition(self.people["supervisor"], item, "Report", comment=comment)
+            form = {"authority": "FCA", "filed_on": timezone.localdate(clock.now()).isoformat()}
+            make_transition(self.people["supervisor"], item, "Report", comment=comment, form=form)
         else:
             make_transition(self.people["supervisor"], item, "Clear", resolution="No further action")
 

@@ -11,14 +11,16 @@ from tracker.common import exactjson
 from tracker.common.web import whole_number
 from tracker.live.round import Round, sight
 from tracker.live.subscription import DEFAULT_MAX_ROWS
-from tracker.queries import lists
+from tracker.queries import links, lists
 from tracker.queries.filters import ItemFilter
+from tracker.queries.links import Linked
 from tracker.queries.rows import shown_item
 
 MOST_ROWS = 5000
 # Drawing rows holds up every other viewer, so a long list arrives over several rounds.
 ROWS_A_ROUND = 500
 HEARTBEAT_SECONDS = 4
+LINKS_SHOWN = 200
 
 
 class Window:
@@ -34,6 +36,7 @@ class Window:
         self._held: dict[int, int] = {}
         self._sent: dict[str, Any] = {}
         self._item: list[int] | None = None
+        self._linked: list[Linked] = []
         # While the list shows every match, only those and what has changed since can match now. That spares
         # searching the whole table, every round, for a filter that few items pass.
         self._candidates: frozenset[int] | None = None
@@ -46,7 +49,7 @@ class Window:
 
     def notice(self, changed: frozenset[int]) -> None:
         self._is_behind |= bool(changed)
-        if self.item_id in changed:
+        if changed and (self.item_id in changed or any(each.other.pk in changed for each in self._linked)):
             self._item = None
         if self._candidates is not None and changed:
             self._candidates = self._candidates | changed if len(self._candidates) + len(changed) <= MOST_ROWS else None
@@ -84,6 +87,7 @@ class Window:
             "total": f"{len(self._held):,} of {total}",
             "counts": round_.once(("counts", access.audiences), lambda: _counts(round_, access)),
             "item": self._open_item(access),
+            "linked": links.versions(self._linked),
         }
         news = {name: value for name, value in state.items() if name not in self._sent or self._sent[name] != value}
         self._sent = state
@@ -105,8 +109,9 @@ class Window:
     def _open_item(self, access: Access) -> list[int] | None:
         """Its id and revision, from which the page knows when to fetch it again."""
         if self.item_id and self._item is None:
-            revision = access.items().filter(pk=self.item_id).values_list("revision", flat=True).first()
-            self._item = [self.item_id, revision or 0]
+            item = access.items().filter(pk=self.item_id).only("revision").first()
+            self._item = [self.item_id, item.revision if item else 0]
+            self._linked = links.of_item(access, item, LINKS_SHOWN) if item else []
         return self._item
 
 

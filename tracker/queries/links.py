@@ -43,6 +43,11 @@ def reading(catalog: Catalog, text: str) -> Reading:
     return known[text]
 
 
+def versions(found: list[Linked]) -> int:
+    """Grows when one of the linked items moves, which changes nothing on the item that shows them."""
+    return sum(each.other.version for each in found)
+
+
 def of_item(access: Access, item: Item, limit: int | None = None, before: int | None = None) -> list[Linked]:
     """Newest first. The item comes from `Access.item`."""
     seen = access.audiences

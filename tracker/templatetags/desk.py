@@ -37,12 +37,22 @@ def _time(at: datetime, kind: str, layout: str) -> str:
 
 
 @register.filter
-def fields(payload: dict[str, Any]) -> list[tuple[str, str, bool]]:
+def fields(payload: dict[str, Any] | None) -> list[tuple[str, str, bool]]:
     """Each field's name and text, and whether that text is JSON."""
     return [
         (name, value, False) if isinstance(value, str) else (name, msgspec.json.format(exactjson.dumps(value)), True)
-        for name, value in payload.items()
+        for name, value in (payload or {}).items()
     ]
+
+
+@register.filter
+def changes(edit: dict[str, Any]) -> list[tuple[str, str | None, str | None]]:
+    """Each edited field's name, and its text before and after. An absent value has none."""
+    before, after = (
+        {name: text for name, text, _ in fields(edit[side]) if edit[side][name] is not None}
+        for side in ("before", "after")
+    )
+    return [(name, before.get(name), after.get(name)) for name in edit["after"]]
 
 
 @register.simple_tag(takes_context=True)

@@ -8,11 +8,13 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
 from tracker.access import Access
+from tracker.actions.work import MOST_TOGETHER
 from tracker.common import exactjson
 from tracker.common.errors import NotFound
 from tracker.live.round import Round
 from tracker.live.window import MOST_ROWS, Window
 from tracker.queries.filters import CHOICES, ItemFilter
+from tracker.queries.notifications import unread_count
 from tracker.views import pane
 from tracker.views.base import signed_in
 
@@ -36,6 +38,10 @@ def desk(request: HttpRequest, access: Access) -> HttpResponse:
         "rows": news.pop("rows", {}).values(),
         "news": news,
         "title": _title(access, window.wanted),
+        "creatable": access.creatable,
+        "has_cases": any(tracker.case for tracker in access.creatable),
+        "works_any": any(map(access.works, access.audiences)),
+        "most_selected": MOST_TOGETHER,
         "severities": CHOICES["severity"],
         "max_rows": window.max_rows,
         "sizes": {window.max_rows: f"{'Last' if window.max_rows < 0 else 'First'} {abs(window.max_rows):,}"} | SIZES,
@@ -61,6 +67,13 @@ def poll(request: HttpRequest, access: Access) -> HttpResponse:
 @signed_in
 def navigation(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "tracker/navigation.html", _navigation(access, Window(request.GET).wanted))
+
+
+@require_safe
+@signed_in
+def unread(request: HttpRequest, access: Access) -> HttpResponse:
+    """The number on the link to the inbox."""
+    return HttpResponse(str(unread_count(access)), "text/plain")
 
 
 def _navigation(access: Access, wanted: ItemFilter) -> dict[str, Any]:

@@ -18,7 +18,9 @@ class RefusalPages(MiddlewareMixin):
         if not (refusal := as_refusal(error)):
             return None
         if is_fetch(request):
-            return refused(refusal, refusal.detail, "text/plain; charset=utf-8")
+            sentence = refused(refusal, refusal.detail, "text/plain; charset=utf-8")
+            sentence["Refusal-Code"] = refusal.code
+            return sentence
         # Without the request, which would ask a database that may be away who the user is.
         context = {"title": HTTPStatus(refusal.status).phrase, "detail": refusal.detail}
         return refused(refusal, render_to_string("error.html", context))

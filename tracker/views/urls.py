@@ -1,13 +1,15 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from tracker.views import attachments, desk, health, inbox, library, pane, passwords, tokens
+from tracker.views import attachments, desk, dialogs, health, inbox, library, pane, passwords, tokens
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
     path("desk/poll/", desk.poll, name="desk-poll"),
     path("desk/navigation/", desk.navigation, name="desk-navigation"),
+    path("desk/unread/", desk.unread, name="unread"),
     path("items/<int:id>/", pane.pane, name="item"),
+    path("items/<int:id>/lock/", pane.keep_lock, name="lock"),
     path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/password/", passwords.ChangePassword.as_view(), name="change-password"),
@@ -15,6 +17,7 @@ urlpatterns = [
     path("accounts/tokens/", tokens.tokens, name="tokens"),
     path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
     *attachments.routes,
+    *dialogs.routes,
     *inbox.routes,
     *library.routes,
     path("healthz", health.healthz, name="healthz"),

@@ -1,0 +1,98 @@
+// Any button with data-dialog opens the form at that address. A refusal is shown in it, and all that was typed stays.
+
+import { NO_ANSWER, parse, request } from "./request.js";
+
+const UPLOAD_TIMEOUT = 600_000;
+
+export class Dialog {
+  #isBusy = false;
+  #locks = false;
+  #draft = "";
+
+  constructor({ element, pane, selection, onDone, onTrouble }) {
+    Object.assign(this, { element, pane, selection, onDone, onTrouble });
+    addEventListener("click", ({ target }) => target.dataset.dialog && this.#open(target));
+    element.addEventListener("submit", (event) => this.#submit(event));
+    element.addEventListener("input", () => this.#locks && pane.beginEditing());
+    element.addEventListener("close", () => this.#locks && pane.endEditing());
+    element.addEventListener("click", ({ target }) => {
+      if (target.matches("[data-cancel]")) element.close();
+      if (target.matches("[data-add-field]")) addField(target.closest(".payload-rows"));
+    });
+  }
+
+  get isOpen() {
+    return this.element.open;
+  }
+
+  async #open({ dataset }) {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    const url = new URL(dataset.dialog, location.href);
+    if (!("alone" in dataset)) url.searchParams.set("selected", this.selection.ids.join(" "));
+    this.#locks = "locks" in dataset;
+    const refusal = this.#locks ? await this.pane.beginEditing() : "";
+    const answer = refusal ? { sentence: refusal } : await request(url);
+    this.#isBusy = false;
+    if (answer.status !== 200) {
+      if (this.#locks) this.pane.endEditing();
+      return this.onTrouble(answer.sentence || "No answer came from the server.");
+    }
+    this.element.replaceChildren(parse(answer.text));
+    const { text } = this.element.querySelector("form").elements;
+    this.#draft = text ? (text.value = this.pane.draft) : "";
+    this.#warnOfAlerts();
+    this.element.showModal();
+  }
+
+  // The dialog covers the pane's own warning.
+  #warnOfAlerts() {
+    const warning = this.element.querySelector("[data-warns]");
+    if (warning) warning.hidden = Boolean(this.pane.unwarned);
+  }
+
+  async #submit(event) {
+    event.preventDefault();
+    if (this.#isBusy) return;
+    const form = event.target;
+    const hasFile = form.enctype === "multipart/form-data";
+    const fields = changedFields(form);
+    if (form.querySelector("[data-warns]")?.hidden) fields.set("unwarned", this.pane.unwarned || 1);
+    form.ariaBusy = this.#isBusy = true;
+    const answer = await request(form.getAttribute("action"), hasFile ? fields : new URLSearchParams(fields), {
+      timeout: hasFile ? UPLOAD_TIMEOUT : undefined,
+    });
+    const acted = answer.status === 200;
+    await this.pane.reload({ posted: acted ? this.#draft : "", acted });
+    form.ariaBusy = this.#isBusy = false;
+    if (!acted) return this.#refuse(form, answer);
+    if ("usesSelection" in form.dataset) this.selection.clear();
+    this.element.close();
+    this.onDone(JSON.parse(answer.text));
+  }
+
+  #refuse(form, answer) {
+    const sentence = answer.sentence || NO_ANSWER;
+    if (!this.isOpen) return this.onTrouble(sentence);
+    Object.assign(form.querySelector("footer .notice"), { textContent: sentence, hidden: false });
+    // They have now been told what changed, and may ask again.
+    if (answer.code === "stale") form.elements.version.value = this.pane.version;
+    this.#warnOfAlerts();
+  }
+}
+
+function addField(rows) {
+  const template = rows.querySelector("template");
+  template.before(template.content.cloneNode(true));
+  template.previousElementSibling.querySelector("input").focus();
+}
+
+// Payload rows that nobody touched are left out, so that they overwrite nothing that has arrived since.
+function changedFields(form) {
+  const isTouched = (field) => (field.matches("select") ? !field.selectedOptions[0].defaultSelected : field.value !== field.defaultValue.replace(/\r\n?/g, "\n"));
+  const untouched = [...form.querySelectorAll(".payload-row")].map((row) => [...row.children]).filter((row) => !row.some(isTouched)).flat();
+  for (const field of untouched) field.disabled = true;
+  const fields = new FormData(form);
+  for (const field of untouched) field.disabled = false;
+  return fields;
+}
