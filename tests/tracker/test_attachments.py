@@ -78,7 +78,7 @@ def test_other_types_are_refused_with_the_allowed_ones(cast, name):
 
 def test_a_tracker_chooses_its_types_or_takes_none(cast):
     item = cast.alert()
-    configure(cast.tracker, attachment_types="tar.gz")
+    configure(cast.tracker, attachment_types="gz")
     attach(cast.analyst, [item], upload("logs.TAR.gz"))
     with refused(400, "attachment_type"):
         attach(cast.analyst, [item], upload("note.txt"))

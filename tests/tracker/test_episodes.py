@@ -7,6 +7,7 @@ from tests.support.engine import chain_is_whole, configure, counts_are_true, kin
 from tests.support.racing import behind, together
 from tests.support.webhook import deliver, firing, resolved
 from tracker.actions.alertmanager import episodes
+from tracker.actions.assignment import assign
 from tracker.actions.locks import lock
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
@@ -83,6 +84,14 @@ def test_a_move_that_is_not_allowed_leaves_the_record(cast, settings):
     assert (kinds(item), cast.item(item).is_open, chain_is_whole(item)) == (["created", "resolved"], True, True)
 
 
+def test_a_hooks_veto_leaves_the_record_and_costs_no_other_item(cast):
+    close_when_resolved(cast, hooks='[{"name": "require_assignee"}]')
+    (_, vetoed), (_, other) = deliver(cast, firing(0, "a"), firing(0, "b"))
+    assign(cast.analyst, other, user="analyst")
+    deliver(cast, resolved(0, "a"), resolved(0, "b"))
+    assert (kinds(vetoed), kinds(other)[-2:]) == (["created", "resolved"], ["resolved", "transitioned"])
+
+
 def test_an_item_that_a_person_has_taken_further_stays_there(cast):
     close_when_resolved(cast)
     item = make_transition(cast.analyst, fire(cast), "Investigate").pk
@@ -97,6 +106,16 @@ def test_a_repeated_resolved_does_not_close_what_a_person_reopened(cast):
     make_transition(cast.supervisor, item, "Reopen")
     deliver(cast, resolved())
     assert cast.item(item).is_open
+
+
+def test_two_items_of_one_alert_that_close_together_both_give_up_its_key(cast):
+    close_when_resolved(cast)
+    configure(queue("Closed"), reopen="initial")
+    old = cast.close(fire(cast)).pk
+    new = fire(cast, 5)
+    make_transition(cast.supervisor, old, "Reopen")
+    assert deliver(cast, resolved(), resolved(5)) == [("resolved", old), ("resolved", new)]
+    assert deliver(cast, firing(10)) == [("created", new + 1)]
 
 
 def test_a_firing_that_its_resolved_overtook_raises_nothing(cast):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest
 from django.urls import path
 from django.views.decorators.http import require_GET
@@ -10,7 +12,7 @@ from tracker.views.base import signed_in
 
 @require_GET
 @signed_in
-def download(request: HttpRequest, access: Access, id: int, attachment_id: int) -> Download:
+def download(request: HttpRequest, access: Access, id: int, attachment_id: int) -> Any:
     attachment = attachments.downloadable(access.item(id), attachment_id)
     return Download(attachment.file.path, attachment.name)
 

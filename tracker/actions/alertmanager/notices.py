@@ -67,7 +67,7 @@ class _Delivery(msgspec.Struct):
 
 _delivery_decoder = msgspec.json.Decoder(_Delivery)
 _notice_decoder = msgspec.json.Decoder(Notice, float_hook=exactjson.exact_number)
-# One lone surrogate would stop the decoder, which passes over this stand-in for an escape. No UTF-8 holds its last byte.
+# One lone surrogate would stop the decoder, so escapes are hidden from it. No UTF-8 holds the stand-in's last byte.
 _ESCAPE, _STAND_IN = rb"\u", b"\\/\xff"
 
 

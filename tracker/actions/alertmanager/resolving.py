@@ -1,26 +1,18 @@
-"""Recording that alerts have stopped firing, and moving their items where the tracker asks for that."""
+"""Recording that alerts have stopped firing."""
 
-import logging
 from collections.abc import Collection
 
-from tracker import catalog
 from tracker.actions.alertmanager import episodes
 from tracker.actions.alertmanager.episodes import Known
+from tracker.actions.alertmanager.moving import move_resolved
 from tracker.actions.alertmanager.notices import Notice
 from tracker.actions.ingest import Outcome, Result
 from tracker.actions.journal import Journal
-from tracker.actions.transitions import make_transition
 from tracker.common import clock, sql
 from tracker.common.actor import Actor
-from tracker.common.errors import Refusal
 from tracker.models import Item, Kind, Tracker
 
-logger = logging.getLogger(__name__)
-
 RESOLVED = "resolved"
-
-_MOVER = Actor.system("alertmanager")
-_COMMENT = "The monitoring system that raised this alert has reported it resolved."
 
 
 def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
@@ -46,14 +38,15 @@ def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Resul
     episodes.save(tracker, ended)
     if entries:
         items = _record(actor, entries)
-        _move(tracker, [item for item in items if item.pk in finished])
+        move_resolved(tracker, [item for item in items if item.pk in finished])
     return results
 
 
 def _record(actor: Actor, entries: list[tuple[int, Notice]]) -> Collection[Item]:
     wanted = Item.objects.filter(pk__in=[item_id for item_id, _ in entries]).order_by("pk")
     items = {
-        item.pk: item for item in wanted.select_for_update(no_key=True).only("queue", "revision", "version", "head")
+        item.pk: item
+        for item in wanted.select_for_update(no_key=True).only("queue", "standby_key", "revision", "version", "head")
     }
     journal = Journal()
     for item_id, notice in entries:
@@ -69,25 +62,3 @@ def _record(actor: Actor, entries: list[tuple[int, Notice]]) -> Collection[Item]
     )
     journal.write()
     return items.values()
-
-
-def _move(tracker: Tracker, items: list[Item]) -> None:
-    name, resolution = tracker.alertmanager_resolved_transition, tracker.alertmanager_resolved_resolution
-    known = catalog.current()
-    leading_out = {
-        each.from_queue_id: each
-        for each in known.transitions_of[tracker.pk]
-        if each.name == name and not each.four_eyes
-    }
-    for item in items:
-        if transition := leading_out.get(item.queue_id):
-            try:
-                make_transition(
-                    _MOVER,
-                    item.pk,
-                    name,
-                    comment=_COMMENT if transition.min_comment else "",
-                    resolution=resolution if known.resolutions_of[transition.to_queue_id or 0] else None,
-                )
-            except Refusal as refusal:
-                logger.warning("#%s is resolved, but did not make the transition %s: %s", item.pk, name, refusal.detail)
