@@ -1,5 +1,6 @@
 """Counting time by a calendar's business hours."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -17,7 +18,12 @@ _MOST_DAYS_BACK = 20 * 366
 
 def calendar_faults(calendar: Calendar) -> dict[str, str]:
     """What is wrong with a calendar's values, by field."""
-    readers = {"time_zone": _zone, "days": _weekdays, "public_holidays": _public_holidays, "holidays": _dates}
+    readers: dict[str, Callable[[str], object]] = {
+        "time_zone": _zone,
+        "days": _weekdays,
+        "public_holidays": _public_holidays,
+        "holidays": _dates,
+    }
     faults = {}
     for field, read in readers.items():
         try:

@@ -188,6 +188,16 @@ def test_a_slow_hook_holds_up_no_other_tracker(committed_cast):
     held = start(cast.alert)
     assert entered.wait(PATIENCE)
     assert outcomes(cast.send({"tracker": "Plain"}, actor=cast.admin)) == ["created"]
+    assert sql.run("SELECT pg_try_advisory_xact_lock(%s)", sql.Lock.NEW_KEYS.value) == [(True,)]
     assert not held.done()
     released.set()
     assert cast.item(*finish([held])).sym == "VOD.L"
+
+
+def test_a_list_may_mix_trackers_with_and_without_hooks(cast):
+    Queue.objects.create(tracker=Tracker.objects.create(name="Plain"), name="Open", state="initial")
+    name_hooks(cast.tracker, "new_item_hooks", NEEDS_QTY)
+    results = cast.send({"tracker": "Plain"}, {}, {"severity": "loud"}, GOOD, actor=cast.admin)
+    assert outcomes(results) == ["created", "rejected", "rejected", "created"]
+    assert [cast.item(results[place].item).tracker.name for place in (0, 3)] == ["Plain", "LateTrade"]
+    assert {item.alertkey for item in system_items()} == {"rejected:vetoed", "rejected:unknown_severity"}

@@ -83,7 +83,7 @@ def _raise_item(payload: dict[str, Any]) -> None:
 
     fault, system = Fault(**payload), catalog.current().builtin[SYSTEM]
     # A hook that fails on such an item must not raise another.
-    if Item.objects.filter(pk=fault.item, tracker=system, alertkey__startswith=f"{ALERTKEY}:").exists():
+    if Item.objects.filter(pk=fault.item or 0, tracker=system, alertkey__startswith=f"{ALERTKEY}:").exists():
         return
     alert = {
         "tracker": system.name,

@@ -12,8 +12,8 @@ class Lock(IntEnum):
     """Advisory locks, in the order in which they are taken."""
 
     WORKFLOWS = 0x41540001
-    NEW_KEYS = 0x41540002
     HOOKED_TRACKER = 0x41540010
+    NEW_KEYS = 0x41540002
     FEED = 0x41540003
 
 

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from django.db import DataError, transaction
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError
 
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
@@ -43,7 +43,7 @@ def check_schema(schema: Any) -> None:
     if len(exactjson.encode(schema)) > MAX_SCHEMA_BYTES:
         raise Invalid(f"A form's schema takes at most {MAX_SCHEMA_BYTES:,} bytes.")
     try:
-        Draft202012Validator.check_schema(schema, format_checker=None)
+        Draft202012Validator.check_schema(schema, format_checker=FormatChecker(()))
     except SchemaError as error:
         raise Invalid(f"This is not a JSON Schema. {sentence(error)}") from None
     for name in schema.get("required", ()):

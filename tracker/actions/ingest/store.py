@@ -32,25 +32,28 @@ def store(offers: list[Offer]) -> None:
         try:
             with transaction.atomic():
                 catalog = catalogs.hold()
+                # Hooks are slow, so they run before anything is locked that other trackers' alerts need.
+                plain = _store_those_with_hooks(admit(offers, catalog), catalog)
                 sql.lock(sql.Lock.NEW_KEYS, shared=attempt == 0)
-                return _store_admitted(admit(offers, catalog), catalog)
+                return _store(plain, catalog)
         except IntegrityError as error:
             if "item_reissue_key" not in str(error):
                 raise
     raise Unavailable("These alerts' items keep changing. Nothing was stored: send them again.")
 
 
-def _store_admitted(offers: list[Offer], catalog: Catalog) -> None:
+def _store_those_with_hooks(offers: list[Offer], catalog: Catalog) -> list[Offer]:
+    """Give every offer its key. Returns those that are left to store, with any alerts about vetoes."""
     plain: list[Offer] = []
     hooked: list[Offer] = []
     for offer in offers:
         tracker, content = offer.tracker, offer.alert.content
         offer.key = keys.reissue_key(tracker.id, content.sym, content.alertkey) if tracker.reissues else None
         (hooked if tracker.new_item_hooks else plain).append(offer)
-    _store(plain, catalog)
     if hooked:
         vetoed = store_hooked(hooked, partial(_store, catalog=catalog))
-        _store_admitted(reject(vetoed, catalog), catalog)
+        plain += _store_those_with_hooks(reject(vetoed, catalog), catalog)
+    return plain
 
 
 def _store(offers: list[Offer], catalog: Catalog) -> None:
