@@ -8,11 +8,12 @@ from tests.support.cases import case_of, case_tracker
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, counts_are_true, kinds, queue, refused, transition
 from tests.support.rest import Caller, problem, read
+from tracker.actions.keys import rekey
 from tracker.actions.links import add_links
 from tracker.actions.locks import lock
 from tracker.actions.progress import progress_case
 from tracker.actions.transitions import make_transition
-from tracker.models import Queue, Transition
+from tracker.models import Item, Queue, Transition
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +50,20 @@ def test_open_items_go_straight_to_the_queue_and_the_rest_are_reported(cast):
     assert all(map(chain_is_whole, [case, opened, closed, locked]))
     assert counts_are_true()
     assert cast.alert(sym="A") != opened
+
+
+@pytest.mark.parametrize("holder_first", [False, True])
+def test_items_that_share_a_key_and_close_together_leave_it_free(cast, holder_first):
+    older = cast.alert()
+    cast.close(older)
+    newer = cast.alert()
+    make_transition(cast.supervisor, older, "Reopen")
+    if holder_first:
+        cast.close(newer)
+        Item.objects.filter(pk=newer).update(closed_at=None, resolution=None, queue=queue("Open"))
+        rekey(cast.tracker)
+    progress_case(cast.analyst, case_of(cast.analyst, older, newer), "Closed", resolution="Resolved")
+    assert cast.send({})[0].outcome == "created"
 
 
 def test_one_who_cannot_see_the_case_learns_only_of_the_move(cast):

@@ -16,13 +16,25 @@ def reissue_key(tracker_id: int, sym: str, alertkey: str) -> str:
 
 def release(item: Item) -> None:
     """A locked item stops taking reissues, and the newest open item with its key takes over."""
-    key, item.reissue_key, item.standby_key = item.reissue_key, None, None
-    if key is None:
-        return
-    Item.objects.filter(pk=item.pk).update(reissue_key=None)
-    waiting = Item.objects.filter(standby_key=key).select_for_update(no_key=True).only("pk")
-    if heir := waiting.order_by("-pk").first():
-        Item.objects.filter(pk=heir.pk).update(reissue_key=key, standby_key=None)
+    item.reissue_key = item.standby_key = None
+    # From the row and to the row at once, since items that are closed together hand the key on among themselves.
+    ((key,),) = sql.run(
+        """
+        UPDATE tracker_item item SET reissue_key = NULL, standby_key = NULL
+        FROM tracker_item old WHERE item.id = %s AND old.id = item.id RETURNING old.reissue_key
+        """,
+        item.pk,
+    )
+    if key:
+        # Without the sum, the planner may walk every item by its id in search of an heir.
+        sql.run(
+            """
+            UPDATE tracker_item SET reissue_key = standby_key, standby_key = NULL WHERE id = (
+                SELECT id FROM tracker_item WHERE standby_key = %s ORDER BY id + 0 DESC LIMIT 1 FOR NO KEY UPDATE
+            )
+            """,
+            key,
+        )
 
 
 def reclaim(item: Item, tracker: Tracker) -> None:

@@ -25,13 +25,12 @@ def move_resolved(tracker: Tracker, items: list[Item]) -> None:
             continue
         listed = {each.name: each for each in known.resolutions_of[transition.to_queue_id]}
         resolution = listed.get(tracker.alertmanager_resolved_resolution)
-        leaving = [item for item in items if item.queue_id == transition.from_queue_id]
+        leaving = [item.pk for item in items if item.queue_id == transition.from_queue_id]
         asks_more = transition.hooks or transition.form or transition.min_comment or transition.assign_to_id
-        # An item on standby may be handed its key by another's move, which it would not see if they moved together.
-        alone = {item.pk for item in leaving if asks_more or item.standby_key or (listed and not resolution)}
-        _move_each(sorted(alone), transition, resolution.name if resolution else None)
-        together = [item.pk for item in leaving if item.pk not in alone]
-        _move_together(together, transition, known.queues[transition.to_queue_id], resolution)
+        if asks_more or (listed and not resolution):
+            _move_each(leaving, transition, resolution.name if resolution else None)
+        else:
+            _move_together(leaving, transition, known.queues[transition.to_queue_id], resolution)
 
 
 def _move_each(ids: list[int], transition: Transition, resolution: str | None) -> None:

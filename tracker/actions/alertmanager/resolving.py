@@ -45,8 +45,7 @@ def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Resul
 def _record(actor: Actor, entries: list[tuple[int, Notice]]) -> Collection[Item]:
     wanted = Item.objects.filter(pk__in=[item_id for item_id, _ in entries]).order_by("pk")
     items = {
-        item.pk: item
-        for item in wanted.select_for_update(no_key=True).only("queue", "standby_key", "revision", "version", "head")
+        item.pk: item for item in wanted.select_for_update(no_key=True).only("queue", "revision", "version", "head")
     }
     journal = Journal()
     for item_id, notice in entries:
