@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.support import racing
 from tests.support.cast import SYSTEM
-from tests.support.engine import configure, queue, refused
+from tests.support.engine import configure, queue, refused, transition
 from tests.support.receivers import later
 from tests.support.rest import Caller, problem, read
 from tests.tracker.test_api_schema import assert_shaped
@@ -54,7 +54,7 @@ def test_an_assignee_or_their_group_hears_but_never_of_their_own_act(cast):
     assign(cast.analyst, item, group="analysts")
     assert told() == [("supervisor", "assigned")]
     make_transition(cast.analyst, item, "Investigate")
-    assert told() == []
+    assert told() == [("supervisor", "transitioned")]
     make_transition(cast.supervisor, item, "Escalate")
     assert told() == [("analyst", "transitioned")]
 
@@ -121,14 +121,29 @@ def test_overdue_goes_to_the_assignee_then_an_owner_then_those_who_work_it(cast)
     assert hearers("e", user="analyst") == ["analyst"]
 
 
+def test_overdue_reaches_whoever_had_the_item_then(cast):
+    item = cast.alert()
+    assign(cast.analyst, item, user="analyst")
+    with later(hours=5):
+        mark_overdue(SYSTEM)
+        assign(SYSTEM, item, user="supervisor")
+    assert told() == [("analyst", "overdue"), ("supervisor", "assigned")]
+
+
 def test_a_message_waits_for_its_commit_and_follows_grants(cast):
     item, groups = cast.item(cast.alert()), Group.objects.values_list("pk", flat=True)
     with transaction.atomic():
         notify(item, "Undone", groups=groups)
         transaction.set_rollback(True)
-    notify(item, "Look", users=[cast.stranger.user_id, cast.admin.user_id], groups=groups, actor=cast.supervisor)
-    assert told() == [("admin", "message"), ("analyst", "message"), ("auditor", "message")]
+    notify(item, "Look", users=[cast.stranger.user_id, cast.admin.user_id], groups=groups)
+    assert told() == [(name, "message") for name in ("admin", "analyst", "auditor", "supervisor")]
     assert told() == []
+
+
+def test_a_hook_does_not_tell_whoever_set_it_off(cast):
+    configure(transition("Investigate"), notification_hooks='[{"name": "notify", "groups": ["analysts"]}]')
+    make_transition(cast.analyst, cast.alert(), "Investigate")
+    assert told() == [("supervisor", "message")]
 
 
 def test_an_entry_that_names_an_invisible_item_is_not_told(cast):

@@ -122,7 +122,7 @@ def _settle(delivery: Delivery, error: str) -> None:
 def _report(delivery: Delivery, verdict: str) -> None:
     system = catalog.current().builtin[SYSTEM]
     # Failing to tell of such an item must not raise another.
-    if Item.objects.filter(pk=delivery.item_id, tracker=system, alertkey=_ALERTKEY).exists():
+    if delivery.item_id and Item.objects.filter(pk=delivery.item_id, tracker=system, alertkey=_ALERTKEY).exists():
         return
     # Without the error, which may quote an item: whoever is granted the System tracker need not see that item.
     alert = {

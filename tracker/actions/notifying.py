@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tracker.actions.hooking import person_behind
 from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.models import Item
@@ -10,14 +11,13 @@ from tracker.models.notifications import Message
 MAX_TEXT_LENGTH = 2000
 
 
-def notify(
-    item: Item, text: str, *, users: Iterable[int] = (), groups: Iterable[int] = (), actor: Actor | None = None
-) -> None:
+def notify(item: Item, text: str, *, users: Iterable[int] = (), groups: Iterable[int] = ()) -> None:
     """Leave a message in the caller's transaction, at the cost of one row however many it is for.
 
-    The next `notifications.dispatch` puts it in the inboxes of those who may see the item, apart from `actor`'s.
+    The next `notifications.dispatch` puts it in the inboxes of those who may see the item, apart from whoever set
+    off the hook that is speaking.
     """
     text = text[:MAX_TEXT_LENGTH]
     exactjson.check_text(text, "The message")
-    sender_id = actor.user_id if actor else None
+    sender_id = person_behind(Actor.system("notify"))
     Message.objects.create(item_id=item.pk, text=text, users=list(users), groups=list(groups), sender_id=sender_id)

@@ -63,7 +63,7 @@ def notice_rows(access: Access, given: Iterable[Notice]) -> list[dict[str, Any]]
     ids = {notice.item_id for notice in found}
     items = access.items().filter(pk__in=ids).values_list("pk", "tracker__name", "sym", Left("summary", EXCERPT_LENGTH))
     about = {row[0]: row[1:] for row in items}
-    comments = Comment.objects.filter(item__in=ids, seq__in={notice.seq for notice in found})
+    comments = Comment.objects.filter(item__in=ids, seq__in={notice.seq for notice in found if notice.seq})
     texts = {row[:2]: row[2] for row in comments.values_list("item", "seq", Left("text", EXCERPT_LENGTH))}
     rows = []
     for notice in found:

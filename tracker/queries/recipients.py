@@ -10,6 +10,7 @@ from tracker.catalog import Catalog
 from tracker.common import sql
 from tracker.models import Kind
 from tracker.models.notifications import Reason
+from tracker.models.workflow import Owned
 from tracker.queries.events import MESSAGE, MOVES, Event
 from tracker.queries.notifications import access_of, may_hear
 
@@ -24,29 +25,30 @@ class Recipients:
 
     def __init__(self, catalog: Catalog, events: list[Event]) -> None:
         self.catalog = catalog
-        self._audiences = {pk: access.audiences for pk in catalog.people if (access := access_of(pk, catalog))}
-        self._members: dict[int | None, set[int]] = defaultdict(set)
-        for pk, person in catalog.people.items():
-            for group_id in person.groups:
-                self._members[group_id].add(pk)
-        self._named = {
-            "group": {name: frozenset(self._members[pk]) for pk, name in catalog.groups.items()},
-            "user": {person.name: frozenset([pk]) for pk, person in catalog.people.items()},
-        }
-        self._mentionable = {
-            name.casefold(): users for named in self._named.values() for name, users in named.items()
-        } | self._named["user"]
+        self._audiences, self._seeing = cache(self._find_audiences), cache(self._find_seeing)
+        self._caretakers = cache(self._find_caretakers)
+        self._load_names()
         self._watches: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for item_id, user_id, after in sql.run(
             "SELECT item_id, user_id, after FROM tracker_watch WHERE item_id = ANY(%s::bigint[])",
             sql.array({event.item.id for event in events}),
         ):
             self._watches[item_id].append((user_id, after))
-        self._seeing, self._party, self._workers = (
-            cache(self._find_seeing),
-            cache(self._find),
-            cache(self._find_workers),
-        )
+        self._handovers: dict[int, list[Event]] = defaultdict(list)
+        for event in events:
+            if "previous_assignee" in event.data:
+                self._handovers[event.item.id].append(event)
+
+    def _load_names(self) -> None:
+        members = defaultdict(set)
+        for pk, person in self.catalog.people.items():
+            for group_id in person.groups:
+                members[group_id].add(pk)
+        self._members: dict[int | None, Users] = {pk: frozenset(users) for pk, users in members.items()}
+        self._users = {person.name: frozenset([pk]) for pk, person in self.catalog.people.items()}
+        self._groups = {name: self._party(None, pk) for pk, name in self.catalog.groups.items()}
+        self._named = self._groups | self._users
+        self._mentionable = {name.casefold(): users for name, users in self._named.items()} | self._users
 
     def of(self, event: Event) -> dict[Reason, Users]:
         """Each user is under one reason at most."""
@@ -69,38 +71,47 @@ class Recipients:
         return frozenset(user_id for user_id, after in self._watches.get(event.item.id, ()) if after < (event.seq or 0))
 
     def _candidates(self, event: Event) -> Iterable[tuple[Reason, Users]]:
+        item = event.item
         if event.kind == MESSAGE:
-            yield Reason.MESSAGE, frozenset(event.users).union(*(self._members[pk] for pk in event.groups))
+            yield Reason.MESSAGE, frozenset(event.users).union(*(self._party(None, pk) for pk in event.groups))
             return
         if event.comment:
             yield Reason.MENTIONED, self.mentioned(event)
         if name := event.data.get("assignee"):
-            yield Reason.ASSIGNED, self._named[event.data["assignee_type"]].get(name, NOBODY)
+            named = self._users if event.data["assignee_type"] == "user" else self._groups
+            yield Reason.ASSIGNED, named.get(name, NOBODY)
         if event.kind == Kind.OVERDUE:
-            yield Reason.OVERDUE, self._responsible(event)
+            holders = self._seeing(self._holders(event), item.audience_id, None)
+            yield Reason.OVERDUE, holders or self._caretakers(item.tracker_id, event.data["queue"], item.audience_id)
         if event.kind in MOVES:
-            yield Reason.TRANSITIONED, self._party(event.item.assignee_user_id, event.item.assignee_group_id)
+            yield Reason.TRANSITIONED, self._holders(event)
         yield Reason.WATCHED, self.watching(event)
 
-    def _responsible(self, event: Event) -> Users:
-        """Owning grants nothing, so one who cannot see the item is passed over."""
-        item = event.item
-        queues = [queue for queue in self.catalog.queues_of[item.tracker_id] if queue.name == event.data["queue"]]
-        owners = [
-            (each.owner_user_id, each.owner_group_id) for each in (*queues, self.catalog.trackers[item.tracker_id])
-        ]
-        for user_id, group_id in [(item.assignee_user_id, item.assignee_group_id), *owners]:
-            if users := self._seeing(self._party(user_id, group_id), item.audience_id, None):
-                return users
-        return self._workers(item.audience_id)
+    def _holders(self, event: Event) -> Users:
+        """Who had the item just before the event. A transition or a TTL's hook may have passed it on at once."""
+        for handover in self._handovers.get(event.item.id, ()):
+            if (handover.seq or 0) >= (event.seq or 0):
+                return self._named.get(handover.data["previous_assignee"], NOBODY)
+        return self._party(event.item.assignee_user_id, event.item.assignee_group_id)
+
+    def _party(self, user_id: int | None, group_id: int | None) -> Users:
+        return frozenset([user_id]) if user_id else self._members.get(group_id, NOBODY)
+
+    def _find_audiences(self, user_id: int) -> frozenset[int]:
+        access = access_of(user_id, self.catalog)
+        return access.audiences if access else NOBODY
 
     def _find_seeing(self, users: Users, audience_id: int, other_audience_id: int | None) -> Users:
-        return frozenset(pk for pk in users if may_hear(self._audiences.get(pk, ()), audience_id, other_audience_id))
+        return frozenset(pk for pk in users if may_hear(self._audiences(pk), audience_id, other_audience_id))
 
-    def _find(self, user_id: int | None, group_id: int | None) -> Users:
-        return frozenset([user_id] if user_id else self._members[group_id])
-
-    def _find_workers(self, audience_id: int) -> Users:
-        """Administrators work everything, and so hear only of what nobody else does."""
-        members = NOBODY.union(*(self._members[pk] for pk in working_groups(self.catalog, audience_id).values()))
-        return self._seeing(members, audience_id, None) or frozenset(working_users(self.catalog, audience_id).values())
+    def _find_caretakers(self, tracker_id: int, queue: str, audience_id: int) -> Users:
+        """Owning grants nothing, so an owner who cannot see the item is passed over."""
+        owned: list[Owned] = [each for each in self.catalog.queues_of[tracker_id] if each.name == queue]
+        owned.append(self.catalog.trackers[tracker_id])
+        owners = [self._party(each.owner_user_id, each.owner_group_id) for each in owned]
+        workers = NOBODY.union(*(self._party(None, pk) for pk in working_groups(self.catalog, audience_id).values()))
+        for users in (*owners, workers):
+            if seeing := self._seeing(users, audience_id, None):
+                return seeing
+        # Administrators work everything, and so hear only of what nobody else does.
+        return frozenset(working_users(self.catalog, audience_id).values())
