@@ -130,6 +130,7 @@ DOUBLING = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in ran
         (having({"pattern": r"(a*)\1"}), "back-references"),
         (having({"pattern": "(a"}), "cannot be used"),
         (having({"title": "x" * 70_000}), "at most 65,536 bytes"),
+        (having({"allOf": [{}] * 2000}), "2,000 values"),
     ],
 )
 def test_schemas_that_are_refused(schema, cause):

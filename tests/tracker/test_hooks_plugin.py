@@ -44,9 +44,9 @@ def restart_with(folder, monkeypatch):
     registry._registered.cache_clear()
 
 
-def apply(text, folder):
+def apply(text, folder, *others):
     (folder / "file.yaml").write_text(text)
-    call_command("apply", str(folder / "file.yaml"), stdout=StringIO())
+    call_command("apply", *others, str(folder / "file.yaml"), stdout=StringIO())
 
 
 def test_the_manuals_plugin_vetoes_and_calls_out_after_commit(cast, tmp_path, monkeypatch, ledger):
@@ -55,7 +55,7 @@ def test_the_manuals_plugin_vetoes_and_calls_out_after_commit(cast, tmp_path, mo
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path, PLUGIN], check=True)
     restart_with(tmp_path, monkeypatch)
     address = f"http://127.0.0.1:{ledger.server_port}"
-    apply((PLUGIN / "hooks.yaml").read_text().replace("https://ledger.example.com", address), tmp_path)
+    apply((PLUGIN / "hooks.yaml").read_text().replace("https://ledger.example.com", address), tmp_path, str(EXAMPLE))
 
     with refused(409, "vetoed", "Close is only for a qty of up to 50000."):
         cast.close(cast.alert(sym="A", payload={"qty": 50_001}))

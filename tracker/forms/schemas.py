@@ -14,6 +14,7 @@ from tracker.forms.dialect import FORMATS, matches, sentence
 Schema = dict[str, Any]
 
 MAX_SCHEMA_BYTES = 64 * 1024
+MAX_SCHEMA_VALUES = 2000
 MAX_PARTS = 200
 
 _HOLD_ONE = {"items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else"}
@@ -40,8 +41,8 @@ def check_schema(schema: Any) -> None:
     if not isinstance(schema, dict) or schema.get("type", "object") != "object" or not schema.get("properties"):
         raise Invalid("A form is a JSON Schema of type object, with one or more properties.")
     exactjson.check_value(schema, "The form")
-    if len(exactjson.encode(schema)) > MAX_SCHEMA_BYTES:
-        raise Invalid(f"A form's schema takes at most {MAX_SCHEMA_BYTES:,} bytes.")
+    if len(exactjson.encode(schema)) > MAX_SCHEMA_BYTES or values_in(schema) > MAX_SCHEMA_VALUES:
+        raise Invalid(f"A form's schema takes at most {MAX_SCHEMA_BYTES:,} bytes and {MAX_SCHEMA_VALUES:,} values.")
     try:
         Draft202012Validator.check_schema(schema, format_checker=FormatChecker(()))
     except SchemaError as error:
@@ -53,6 +54,11 @@ def check_schema(schema: Any) -> None:
     expansion.of(schema)
     for pattern in expansion.patterns:
         _check_pattern(pattern)
+
+
+def values_in(value: Any) -> int:
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return sum(1 + values_in(member) for member in members)
 
 
 def expanded(schema: Schema) -> Schema:

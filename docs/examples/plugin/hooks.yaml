@@ -2,6 +2,7 @@ trackers:
   - name: LateTrade
     transitions:
       - name: Close
+        from: Investigating
         hooks:
           - {name: small_only, most: 50000}
           - {name: tell_ledger, url: "https://ledger.example.com/reviews"}
