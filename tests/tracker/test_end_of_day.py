@@ -197,6 +197,7 @@ def test_the_admin_changes_the_settings_and_asks_for_a_run(cast, client):
     assert (row.partition_by, row.next_run_at.time()) == ("closed", time(9, 30))
 
     ask = reverse("admin:tracker_archiverun_ask")
+    assert ask in client.get(reverse("admin:tracker_archiverun_changelist")).text
     assert client.get(ask).status_code == 405
     client.post(ask)
     assert "The next run is due" in client.post(ask, follow=True).text

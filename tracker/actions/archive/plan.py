@@ -83,7 +83,8 @@ def fill_part() -> ArchivePart | None:
     part = small or ArchivePart(date=first.date)
     part.sizes = None
     part.save()
-    chosen, entries = [], part.entries
+    chosen: list[int] = []
+    entries = part.entries
     # A closed item has at least two entries.
     for pk, revision in waiting.filter(date=first.date).values_list("pk", "revision")[: PART_ENTRIES // 2]:
         entries += revision
