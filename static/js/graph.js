@@ -5,6 +5,7 @@ import { Graph, layout } from "../vendor/dagre/dagre.js";
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 28;
 const HEAD = 7;
+const RANK_GAP = { LR: 64, TB: 96 };
 // Below the first, the graph is tried top to bottom. Below the second, it scrolls instead of shrinking.
 const COMFORTABLE = 0.8;
 const SMALLEST = 0.55;
@@ -39,16 +40,17 @@ export function draw(canvas) {
 
 function arrange(stops, arrows, rankdir) {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir, nodesep: 26, edgesep: 14, ranksep: 64, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ rankdir, nodesep: 26, edgesep: 14, ranksep: RANK_GAP[rankdir], marginx: MARGIN, marginy: MARGIN });
   const size = (element) => ({ width: element.offsetWidth, height: element.offsetHeight });
   for (const stop of stops) graph.setNode(stop.id, size(stop));
   const order = new Map(stops.map((stop, index) => [stop.id, index + (stop.matches(".final") ? stops.length : 0)]));
-  arrows.forEach((arrow, index) => {
-    // Each is laid out as if it led forwards, so that queues keep their configured order and final ones come last.
-    const [earlier, later] = [arrow.dataset.from, arrow.dataset.to].sort((a, b) => order.get(a) - order.get(b));
-    const weight = earlier === arrow.dataset.from ? 2 : 1;
-    graph.setEdge(earlier, later, { ...size(arrow), labelpos: "c", weight }, String(index));
-  });
+  // Each is laid out as if it led forwards, so that queues keep their configured order and final ones come last.
+  const ends = arrows.map(({ dataset }) => [dataset.from, dataset.to].sort((a, b) => order.get(a) - order.get(b)));
+  // Arrows that join the same two queues are added together, or others get between them and cross.
+  for (const index of [...arrows.keys()].sort((a, b) => String(ends[a]).localeCompare(ends[b]))) {
+    const weight = arrows[index].matches(".reopen") ? 1 : 2;
+    graph.setEdge(...ends[index], { ...size(arrows[index]), labelpos: "c", weight }, String(index));
+  }
   layout(graph);
   return graph;
 }

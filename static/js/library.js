@@ -23,7 +23,7 @@ const nearing = new IntersectionObserver(
       draw(target);
     }
   },
-  { rootMargin: "600px" },
+  { rootMargin: "4000px" },
 );
 
 function show() {

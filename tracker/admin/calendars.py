@@ -19,7 +19,7 @@ class CalendarForm(ConfigurationForm):
     days = forms.MultipleChoiceField(
         choices=[(day, day.capitalize()) for day in DAYS], widget=UnfoldAdminCheckboxSelectMultipleWidget
     )
-    opens = forms.TimeField(input_formats=["%H:%M"], widget=_time_input())
+    opens = forms.TimeField(input_formats=["%H:%M"], widget=_time_input(), help_text="In the calendar's time zone.")
     closes = forms.TimeField(
         input_formats=["%H:%M"], widget=_time_input(), help_text="If this is not later, it is on the next day."
     )

@@ -36,7 +36,7 @@ class UserForm(ConfigurationForm):
 
     def write(self, change: Change) -> None:
         super().write(change)
-        change.set_groups(self.instance, self.cleaned_data["groups"])
+        change.set_groups({self.instance: self.cleaned_data["groups"]})
 
 
 @admin.register(User, site=site)

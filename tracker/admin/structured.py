@@ -17,6 +17,7 @@ from tracker.common.errors import Invalid
 from tracker.configfile.document import MAX_BYTES, parse_documents
 from tracker.configfile.exporting import as_yaml
 from tracker.configfile.structured import Hooks, Schema, Structured
+from tracker.hooks.options import Option
 
 _EXAMPLE_FORM = """\
 type: object
@@ -80,10 +81,13 @@ def form_field() -> StructuredField:
 
 def _hook_examples(point: hooks.Point) -> Iterator[Example]:
     for hook in hooks.available(point):
-        options, lines = [], [f"- name: {hook.name}"]
-        for option in hook.options:
-            default = "" if option.required else exactjson.dumps(option.default)
-            options.append(f"{option.name}: {option.type}, {f'by default {default}' if default else 'required'}")
-            lines.append(f"  {'' if option.required else '# '}{option.name}: {default}")
+        lines = [f"- name: {hook.name}", *(f"  {'' if each.required else '# '}{each.name}: " for each in hook.options)]
         summary = f"{hook.summary} Runs after the change is saved." if hook.after_commit else hook.summary
-        yield Example(hook.name, summary, options, "\n".join(lines) + "\n")
+        yield Example(hook.name, summary, list(map(_described, hook.options)), "\n".join(lines))
+
+
+def _described(option: Option) -> str:
+    kind = option.type.removesuffix(" | None").replace("typing.", "")
+    if option.required:
+        return f"{option.name}: {kind}, required"
+    return f"{option.name}: {kind}, {'optional' if option.default is None else f'by default {option.default!r}'}"

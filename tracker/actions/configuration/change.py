@@ -1,10 +1,12 @@
 """One change to the configuration: any number of writes, kept or refused together."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
+from django.contrib.contenttypes.models import ContentType
 from django.db import IntegrityError, connection, transaction
 from django.db.models import CharField, Model, QuerySet, TextField
 from guardian.shortcuts import assign_perm, remove_perm
@@ -14,7 +16,7 @@ from tracker.access import Access
 from tracker.actions import keys
 from tracker.actions.configuration.deletion_checks import check_deletion
 from tracker.actions.configuration.faults import Misconfigured, title
-from tracker.actions.configuration.row_checks import check_edit, check_values
+from tracker.actions.configuration.row_checks import check_edit, check_values, explaining_constraints
 from tracker.actions.configuration.setting_checks import tidy_settings
 from tracker.actions.configuration.workflow_checks import check_assignee, check_workflow
 from tracker.common import clock
@@ -87,8 +89,8 @@ class Change:
     def grant(self, row: Tracker | Queue | Transition, codename: str, groups: Iterable[Group]) -> None:
         """Give a permission on `row` to exactly these groups."""
         wanted, held = set(groups), set(granted_groups(row, codename))
-        for group in wanted - held:
-            assign_perm(codename, group, row)
+        if new := list(wanted - held):
+            assign_perm(self._permissions[ContentType.objects.get_for_model(row).pk, codename], new, row)
         for group in held - wanted:
             remove_perm(codename, group, row)
         if wanted != held:
@@ -99,11 +101,22 @@ class Change:
             tracker.allowed_queues.set(wanted)
             self._stamp(tracker)
 
-    def set_groups(self, user: User, groups: Iterable[Group]) -> None:
-        user.groups.set(groups)
+    def set_groups(self, groups_of: Mapping[User, Iterable[Group]]) -> None:
+        """Put each of these users in exactly these groups."""
+        memberships = User.groups.through.objects
+        wanted = {(user.pk, group.pk) for user, groups in groups_of.items() for group in groups}
+        held = {(each.user_id, each.group_id): each.pk for each in memberships.filter(user__in=list(groups_of))}
+        memberships.filter(pk__in=[held[pair] for pair in held.keys() - wanted]).delete()
+        memberships.bulk_create(
+            User.groups.through(user_id=user_id, group_id=group_id) for user_id, group_id in wanted - held.keys()
+        )
 
     def set_members(self, group: Group, users: Iterable[User]) -> None:
         group.user_set.set(users)
+
+    @cached_property
+    def _permissions(self) -> dict[tuple[int, str], Permission]:
+        return {(each.content_type_id, each.codename): each for each in Permission.objects.all()}
 
     def _create(self, row: Model) -> None:
         if isinstance(row, User):
@@ -112,7 +125,8 @@ class Change:
             row.created_at = row.modified_at = self._at
             row.created_by = row.modified_by = self.actor.name
         check_values(row)
-        row.save()
+        with explaining_constraints(row):
+            row.save(force_insert=True)
         self._stamped.add(row)
         self._note(row)
         if isinstance(row, Transition):
@@ -128,7 +142,8 @@ class Change:
         check_values(row)
         # Cleaning normalises some values, such as an address's domain, perhaps to what is stored.
         if changed := _changed_fields(row, stored):
-            row.save(update_fields=changed)
+            with explaining_constraints(row):
+                row.save(update_fields=changed)
             self._stamp(row)
             self._note(row)
         if isinstance(row, Tracker) and {"reissues", "persist_reissues"} & {*changed}:

@@ -1,10 +1,13 @@
 """What one row must satisfy before it is written."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.db.models import CharField, Model, TextField
+from django.db import IntegrityError
+from django.db.models import CharField, CheckConstraint, Model, TextField
+from psycopg.errors import CheckViolation, UniqueViolation
 
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.setting_checks import check_settings
@@ -37,14 +40,35 @@ def check_values(row: Model) -> None:
     if isinstance(row, Queue):
         _check_queue(row)
     check_settings(row)
+    # Whatever would take a query is left to the database, since alerts wait while a change is written.
+    references = [each.name for each in row._meta.concrete_fields if each.is_relation and each.value_from_object(row)]
     try:
-        row.full_clean(exclude=["password"])
+        row.full_clean(exclude=["password", *references], validate_unique=False, validate_constraints=False)
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
         where = title(row) if field == NON_FIELD_ERRORS else f"{title(row)}, {field}"
         raise Misconfigured(f"{where}: {' '.join(messages)}", row, field=field) from None
     if isinstance(row, Queue | Transition):
         _check_same_tracker(row)
+
+
+@contextmanager
+def explaining_constraints(row: Model) -> Iterator[None]:
+    """Says in words which constraint refused the row."""
+    # Beforehand, since it may take a query, and a refused write ends the transaction.
+    name = title(row)
+    try:
+        yield
+    except IntegrityError as error:
+        cause = error.__cause__
+        if not isinstance(cause, CheckViolation | UniqueViolation):
+            raise
+        for constraint in row._meta.constraints:
+            if constraint.name == cause.diag.constraint_name and isinstance(constraint, CheckConstraint):
+                raise Misconfigured(f"{name}: {constraint.get_violation_error_message()}", row) from None
+        if isinstance(cause, UniqueViolation):
+            raise Misconfigured(f"{name} already exists.", row, field="name") from None
+        raise
 
 
 def check_edit(row: Model, stored: Model, changed: Collection[str]) -> None:

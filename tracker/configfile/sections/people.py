@@ -28,11 +28,13 @@ def _apply_groups(run: Run, entries: list[Entry]) -> None:
 
 
 def _apply_users(run: Run, entries: list[Entry]) -> None:
+    groups_of = {}
     for entry in entries:
         user = run.fill(run.users.setdefault(User.normalize_username(entry.name), User()), entry)
         run.change.save(user)
         if "groups" in entry.values:
-            run.change.set_groups(user, run.find_groups(entry.values["groups"]))
+            groups_of[user] = run.find_groups(entry.values["groups"])
+    run.change.set_groups(groups_of)
 
 
 def _stored_groups() -> list[Entry]:
