@@ -60,7 +60,7 @@ trackers:
       form:
         properties:
           size: {type: number, minimum: 0.10000000000000000001, maximum: 1e30}
-          answer: {enum: [yes, "true", true, "08", 08, "1.5", null, 2027-01-05]}
+          answer: {enum: [yes, "true", true, "08", 08, "1.5", null, 2027-01-05, tRue, "\\x85"]}
 """
 
 

@@ -44,7 +44,7 @@ def test_values_inside_hooks_and_forms_are_typed_as_in_json(apply):
     reopen = Transition.objects.get(tracker__name="1:30", name="Reopen")
     assert exactjson.loads(reopen.form)["properties"] == {
         "size": {"type": "number", "minimum": Decimal("0.10000000000000000001"), "maximum": Decimal("1e30")},
-        "answer": {"enum": ["yes", "true", True, "08", "08", "1.5", None, "2027-01-05"]},
+        "answer": {"enum": ["yes", "true", True, "08", "08", "1.5", None, "2027-01-05", "tRue", "\x85"]},
     }
     assert exactjson.loads(reopen.hooks) == [{"name": "require_assignee"}, {"name": "comment", "text": "1e5"}]
     assert reopen.tracker.attachment_types == "pdf csv"

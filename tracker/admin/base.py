@@ -155,13 +155,14 @@ def _fingerprint(form: ModelForm, formsets: list[BaseInlineFormSet]) -> str:
     """Of the stored values behind a page."""
     rows = [form, *(row for formset in formsets for row in formset.initial_forms)]
     stored = [
-        {
-            name: sorted(getattr(each, "pk", each) for each in value) if isinstance(value, list) else value
-            for name, value in initial
-        }
+        {name: sorted(map(_identity, value)) if isinstance(value, list) else value for name, value in initial}
         for initial in (row.initial.items() for row in rows)
     ]
     return sha256(repr(stored).encode()).hexdigest()
+
+
+def _identity(choice: Model | str) -> str:
+    return str(choice.pk if isinstance(choice, Model) else choice)
 
 
 def kept_forms(formset: BaseInlineFormSet) -> list[Any]:

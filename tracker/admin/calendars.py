@@ -27,7 +27,7 @@ class CalendarForm(ConfigurationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         calendar = self.instance
-        self.initial |= {"days": calendar.days.split(), "opens": calendar.opens, "closes": calendar.closes}
+        self.initial.update(days=calendar.days.split(), opens=calendar.opens, closes=calendar.closes)
         self.fields["holidays"].widget.attrs["rows"] = 3
 
     def clean_days(self) -> str:

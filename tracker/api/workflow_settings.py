@@ -59,7 +59,7 @@ class _Table(View):
 
     def given(self, shape: type[Body]) -> list[dict[str, Any]]:
         self.access().require_administrator()
-        parsed = serializers.ListSerializer(child=shape(), data=self.request.data, max_length=MAX_PAGE_SIZE)
+        parsed: Any = serializers.ListSerializer(child=shape(), data=self.request.data, max_length=MAX_PAGE_SIZE)
         parsed.is_valid(raise_exception=True)
         return list(parsed.validated_data)
 

@@ -103,7 +103,7 @@ class _Tree:
         if node.tag != f"{_TAG}null":
             # JSON escapes a character beyond U+FFFF as two halves, which PyYAML leaves apart.
             text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-            return Node(place, key, text, quoted=bool(node.style))
+            return Node(place, key, text, quoted=isinstance(node, yaml.ScalarNode) and bool(node.style))
         if not node.value and (error := self._bare_colour(place.line, place.line)):
             raise error
         return Node(place, key, None)

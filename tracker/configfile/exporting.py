@@ -20,6 +20,12 @@ class _Writer(yaml.SafeDumper):
     """Writes numbers exactly, and quotes any text that would be read back as one."""
 
 
+def _text(writer: _Writer, text: str) -> yaml.Node:
+    # Unless it is escaped, PyYAML writes this line break so that it reads back as a space.
+    return writer.represent_scalar("tag:yaml.org,2002:str", text, '"' if "\x85" in text else None)
+
+
+_Writer.add_representer(str, _text)
 _Writer.add_implicit_resolver(_FLOAT, JSON_NUMBER, list("-0123456789"))
 _Writer.add_representer(Decimal, lambda writer, number: writer.represent_scalar(_FLOAT, str(number)))
 

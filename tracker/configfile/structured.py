@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from abc import ABC, abstractmethod
 from typing import Any, Self
 
 from tracker.common import exactjson
@@ -12,16 +11,16 @@ from tracker.configfile.document import Node
 
 JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?\Z")
 
-_TRUTH = {"true": True, "false": False}
+_TRUTH = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(("false", "False", "FALSE"), False)
 
 
-class Structured(str, ABC):
+class Structured(str):
     @classmethod
-    @abstractmethod
-    def read(cls, node: Node) -> Self: ...
+    def read(cls, node: Node) -> Self:
+        raise NotImplementedError
 
-    @abstractmethod
-    def written(self) -> Any: ...
+    def written(self) -> Any:
+        raise NotImplementedError
 
 
 class Words(Structured):
@@ -75,7 +74,7 @@ def _typed(node: Node) -> Any:
     if node.value is None or node.quoted:
         return node.value
     if not JSON_NUMBER.match(node.value):
-        return _TRUTH.get(node.value.casefold(), node.value)
+        return _TRUTH.get(node.value, node.value)
     try:
         return exactjson.loads(node.value)
     except Invalid as refusal:

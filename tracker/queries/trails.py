@@ -35,5 +35,5 @@ def trail(access: Access, item: Item) -> list[Step]:
 
 def _step(number: int, row: Row) -> Step:
     data = row["data"]
-    ends = (data["from"], data["to"], data["transition"]) if number else (None, data["queue"], None)
-    return Step(number, *ends, row["actor"], row["description"], row["at"])
+    target = data["to"] if number else data["queue"]
+    return Step(number, data.get("from"), target, data.get("transition"), row["actor"], row["description"], row["at"])
