@@ -13,13 +13,13 @@ elif command -v brew >/dev/null; then brew install $(2); \
 else false; fi || { echo "Please install $(3), then run make again." >&2; exit 1; }
 endef
 
-.PHONY: run test check install lock postgresql chromium
+.PHONY: run test check install lock postgresql chromium peers
 
 run: install postgresql
 	@exec $(BIN)/action-tracker up --demo $(ARGS)
 
-test: install postgresql chromium
-	$(BIN)/pytest $(ARGS)
+test: install postgresql chromium peers
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 check: install
 	$(BIN)/ruff check .
@@ -51,3 +51,10 @@ postgresql: install
 chromium: install
 	@$(BIN)/python -P tests/support/chromium.py || \
 		{ $(call system-install,chromium,--cask google-chrome,Chromium or Google Chrome); }
+
+# The real programs that the tests of the virus scan and of the Alertmanager webhook talk to.
+peers: install
+	@$(BIN)/python -P tests/support/clamd.py || \
+		{ $(call system-install,clamav-daemon,clamav,ClamAV's daemon); }
+	@$(BIN)/python -P tests/support/alertmanager.py || \
+		{ $(call system-install,prometheus-alertmanager,alertmanager,Prometheus Alertmanager); }

@@ -16,15 +16,23 @@ _MENU = {
         _page("Queues", "inbox", "tracker_queue"),
         _page("Transitions", "arrow_forward", "tracker_transition"),
         _page("Resolutions", "task_alt", "tracker_resolution"),
+        _page("Calendars", "calendar_month", "tracker_calendar"),
+        _page("Link types", "link", "tracker_linktype"),
     ],
     "People": [
         _page("Users", "person", "auth_user"),
         _page("Groups", "group", "auth_group"),
         _page("Tokens", "key", "tracker_token"),
     ],
+    "Outbound": [
+        _page("Webhooks", "webhook", "tracker_webhook"),
+        _page("Deliveries", "outbox", "tracker_delivery"),
+    ],
     "Records": [
         _page("Items", "list", "tracker_item"),
         _page("Rejected alerts", "report", "tracker_rejectedalert"),
+        _page("End of day", "schedule", "tracker_endofday"),
+        _page("End of day runs", "archive", "tracker_archiverun"),
     ],
 }
 

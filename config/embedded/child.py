@@ -56,7 +56,7 @@ def web(descriptor: str) -> None:
 
 def worker() -> None:
     # Tasks mostly wait for the database or the network, and threads need no memory of their own.
-    _celery("worker", "--pool=threads", "--concurrency=4", "--without-mingle", "--without-gossip")
+    _celery("worker", "--pool=threads", "--concurrency=8", "--without-mingle", "--without-gossip")
 
 
 def beat() -> None:

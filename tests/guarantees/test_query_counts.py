@@ -2,13 +2,16 @@
 
 import psycopg
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.engine import configure
 from tests.support.rest import ALERT, Caller, read
 from tracker import catalog
 from tracker.actions.assignment import assign
+from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment
 from tracker.actions.editing import edit_payload
+from tracker.actions.links import add_links
 from tracker.common import sql
 from tracker.models import Item
 
@@ -67,12 +70,16 @@ def test_a_token_costs_a_sender_no_statement(cast, statements):
 
 def test_lists_and_pages_take_as_many_statements_for_fifty_rows_as_for_one(cast, client, statements):
     def add_rows(numbers):
-        """Items with something in every column, and as many alerts and comments on the first."""
+        """Items with something in every column, and as many alerts, comments, links and files on the first."""
         for n in numbers:
             item_id = cast.alert(sym=f"Row{n}", summary="Late")
             edit_payload(cast.analyst, item_id, {"qty": n})
             assign(cast.analyst, item_id, **({"group": "analysts"} if n % 2 else {"user": "analyst"}))
             add_comment(cast.analyst, cast.alert(sym="Row1", summary=f"Row{n}"), f"Row{n}")
+            add_links(
+                cast.analyst, cast.alert(sym="Row1"), "contains", [cast.alert(sym=f"Linked{n}", summary=f"Row{n}")]
+            )
+            attach(cast.analyst, [cast.alert(sym="Row1")], SimpleUploadedFile(f"Row{n}.txt", b"A"))
             if n % 10 == 0:
                 cast.close(item_id)
 
@@ -86,9 +93,10 @@ def test_lists_and_pages_take_as_many_statements_for_fifty_rows_as_for_one(cast,
 
     client.force_login(cast.user("analyst"))
     add_rows([1])
-    first = Item.objects.get().pk
+    first = Item.objects.get(sym="Row1").pk
     pane, fetch = f"/items/{first}/", {"X-Requested-With": "fetch"}
     lists = ["items/", "items/?q=late", f"items/{first}/history/", f"items/{first}/alerts/", "trackers/"]
+    lists += [f"items/{first}/links/", f"items/{first}/attachments/", "changes/?page_size=1000"]
     urls = ["/", f"/?item={first}", "/desk/poll/", "/desk/poll/?q=late", pane, *(f"/api/v1/{each}" for each in lists)]
     at_one = measure(b"Row1")
     add_rows(range(2, 51))

@@ -192,8 +192,8 @@ def test_of_two_people_one_wins_and_the_other_is_told_what_changed(cast, version
 
 
 def test_control_without_the_items_lock_the_second_person_passes_every_check(cast, monkeypatch):
-    read = Access.item
-    monkeypatch.setattr(Access, "item", lambda self, item_id, lock=False: read(self, item_id))
+    read = Access.each_item
+    monkeypatch.setattr(Access, "each_item", lambda self, item_ids, lock=False: read(self, item_ids))
     assert isinstance(race_two_people(cast, 1), IntegrityError)
 
 

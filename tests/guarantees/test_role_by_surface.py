@@ -1,20 +1,28 @@
 """What each role gets from every route. A route that the table lacks fails the walk."""
 
+import json
 import re
 from typing import NamedTuple
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, reverse
 
 from tests.support.cast import SYSTEM
+from tests.support.engine import configure
 from tests.support.viewers import DeskPage, Live, Subscriber
 from tracker.actions.accounts import create_token
+from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment
+from tracker.actions.links import add_links
+from tracker.actions.notifications import dispatch
+from tracker.actions.notifying import notify
 from tracker.common.actor import Actor
 from tracker.live.routing import routes as socket_routes
-from tracker.models import Entry, Token
+from tracker.models import Entry, Link, Token
+from tracker.models.attachments import Attachment
 
 SECRET = "Zanzibar"
 ROLES = ("anonymous", "stranger", "feed", "auditor", "analyst", "admin")
@@ -27,13 +35,15 @@ class Case(NamedTuple):
     route: str
     method: str
     statuses: tuple
-    body: dict | None = None
+    body: dict | list | None = None
     shows: str = ""
     query: str = ""
 
 
 PAGE, API = (302, 200, 200, 200, 200, 200), (401, 200, 200, 200, 200, 200)
 READ, PUBLIC = (401, 404, 404, 200, 200, 200), (200,) * 6
+ADMIN = (401, 403, 403, 403, 403, 200)
+FILE = "a file"
 
 
 def work(status):
@@ -43,15 +53,41 @@ def work(status):
 CASES = [
     Case("desk", "get", PAGE, shows=SECRET),
     Case("desk", "get", (302, 404, 404, 200, 200, 200), shows=SECRET, query="item={item}"),
-    Case("desk", "get", PAGE, shows="1 of 1", query="q=zanzibar"),
+    Case("desk", "get", PAGE, shows="2 of 2", query="q=zanzibar"),
     Case("desk", "get", PAGE, shows="Late trades", query="tracker=LateTrade"),
     Case("desk-poll", "get", API, shows=SECRET),
-    Case("desk-poll", "get", API, shows='"item":[{item},2]', query="item={item}"),
+    Case("desk-poll", "get", API, shows='"item":[{item},4]', query="item={item}"),
     Case("desk-navigation", "get", API, shows="Late trades"),
     Case("item", "get", READ, shows=SECRET),
     Case("item", "post", work(200), {"comment": "", "text": "Seen."}, SECRET),
     Case("item", "post", work(200), {"transition": "Investigate", "version": 1}, SECRET),
     Case("item", "post", work(200), {"assign": "group:analysts", "version": 1}, SECRET),
+    Case("item", "post", work(200), {"unlink": "{other} contains"}, SECRET),
+    Case("item", "post", (401, 404, 404, 403, 403, 200), {"delete_comment": 2}, SECRET),
+    Case("item", "post", (401, 404, 404, 403, 403, 200), {"delete_attachment": "{attachment_id}"}, SECRET),
+    Case("item", "post", work(200), {"override": ""}, SECRET),
+    Case("item", "post", READ, {"watch": "on"}, SECRET),
+    Case("lock", "post", work(204)),
+    Case("create", "get", API, shows=SECRET, query="selected={item}"),
+    Case("create", "post", (401, 404, 403, 403, 200, 200), {"tracker": "LateTrade", "summary": "By hand"}),
+    Case("attach", "get", API, shows=SECRET, query="selected={item}"),
+    Case("attach", "get", READ, query="item={item}"),
+    Case("attach", "post", work(200), {"items": "{item}", "file": FILE}),
+    Case("attachment", "get", (302, 404, 404, 200, 200, 200), shows=SECRET),
+    Case("edit", "get", work(200)),
+    Case("edit", "post", work(200), {"version": 1, "field-name": "a", "field-kind": "text", "field-value": "b"}),
+    Case("link", "get", work(200)),
+    Case("link", "post", work(200), {"link": "relates to", "numbers": "{other}"}),
+    Case("move", "get", work(200), query="transition=Investigate"),
+    Case("move", "post", work(200), {"transition": "Investigate", "version": 1}),
+    Case("progress", "get", work(200)),
+    Case("progress", "post", work(200), {"queue": "Escalated", "items": "{other}"}),
+    Case("library", "get", PAGE, shows="Late trades"),
+    Case("library", "get", (302, 404, 404, 200, 200, 200), query="item={item}"),
+    Case("library", "get", (302, 404, 404, 200, 200, 200), query="tracker=LateTrade"),
+    Case("inbox", "get", PAGE, shows=SECRET),
+    Case("inbox", "post", (302,) * 6, {"through": 10**9}),
+    Case("unread", "get", API, shows="1"),
     Case("tokens", "get", PAGE),
     Case("tokens", "post", PAGE, {"name": "Mine"}),
     Case("revoke-token", "post", (302, 404, 404, 404, 302, 302)),
@@ -73,12 +109,39 @@ CASES = [
     Case("api:comments", "post", work(201), {"text": "Seen."}),
     Case("api:assignment", "get", READ),
     Case("api:assignment", "post", work(200), {"group": "analysts"}),
-    Case("api:trackers", "get", API, shows='"count":1'),
+    Case("api:trackers", "get", API, shows='"count":2'),
+    Case("api:lock", "post", work(200), {"override": False}),
+    Case("api:lock", "delete", work(204)),
+    Case("api:links", "get", READ, shows=SECRET),
+    Case("api:links", "post", work(201), {"type": "relates to", "items": ["{other}"]}),
+    Case("api:link", "delete", work(204)),
+    Case("api:progress", "post", work(200), {"queue": "Escalated"}),
+    Case("api:comment", "delete", (401, 404, 404, 403, 403, 204)),
+    Case("api:attachments", "get", READ, shows=SECRET),
+    Case("api:attachments", "post", work(201), {"file": FILE}),
+    Case("api:attach-to-many", "post", work(201), {"items": "{item}", "file": FILE}),
+    Case("api:attachment", "get", READ, shows=SECRET),
+    Case("api:attachment", "delete", (401, 404, 404, 403, 403, 204)),
+    Case("api:alertmanager", "post", (401, 404, 200, 403, 403, 200), {"alerts": []}),
+    Case("api:changes", "get", API, shows=SECRET),
+    Case("api:inbox", "get", API, shows=SECRET),
+    Case("api:inbox-read", "post", API, {"through": 10**9}),
+    Case("api:inbox-state", "get", API, shows='"unread":1'),
+    Case("api:inbox-state", "patch", API, {"email": False}),
+    Case("api:watch", "get", READ),
+    Case("api:watch", "put", READ),
+    Case("api:watch", "delete", READ),
+    Case("api:comment-lengths", "get", API, shows="LateTrade"),
+    Case("api:comment-lengths", "post", ADMIN, [{"tracker": "LateTrade", "transition": "Close", "min_comment": 5}]),
+    Case("api:reopen-modes", "get", API, shows="LateTrade"),
+    Case("api:reopen-modes", "post", ADMIN, [{"tracker": "LateTrade", "queue": "Closed", "mode": "never"}]),
+    Case("api:link-types", "get", API),
     Case("api:schema", "get", API),
     Case("api:docs", "get", PAGE),
     Case("api:unknown", "get", (404,) * 6),
 ]
-FETCHED = ("desk-poll", "desk-navigation", "item")
+DIALOGS = ("create", "attach", "edit", "link", "move", "progress")
+FETCHED = ("desk-poll", "desk-navigation", "item", "lock", "unread", *DIALOGS)
 
 
 def routes(patterns=None, prefix="", namespace=""):
@@ -92,8 +155,13 @@ def routes(patterns=None, prefix="", namespace=""):
 
 @pytest.fixture
 def item(cast):
-    item_id = cast.alert(sym=SECRET, summary=SECRET, payload={"place": SECRET})
+    configure(cast.tracker, locking=True, case=True)
+    item_id, other = (cast.alert(sym=SECRET, alertkey=key, summary=SECRET, payload={"place": SECRET}) for key in "ab")
     add_comment(cast.analyst, item_id, SECRET)
+    add_links(cast.analyst, item_id, "contains", [other])
+    attach(cast.analyst, [item_id], SimpleUploadedFile(f"{SECRET}.txt", SECRET.encode()))
+    notify(cast.item(item_id), SECRET, users=[cast.user(role).pk for role in ROLES[1:]])
+    dispatch()
     return item_id
 
 
@@ -106,16 +174,20 @@ def signed_in(cast, role):
 
 def call(cast, role, case, item, **token_options):
     create_token(SYSTEM, "analyst", "The analyst's")
-    by_route = {"revoke-token": [Token.objects.first().pk], "set-password": ["MQ", "wrong"]}
-    takes_id = "<int:id>" in dict(routes())[case.route]
-    url = reverse(case.route, args=by_route.get(case.route, [item] if takes_id else []))
-    url += f"?{case.query.format(item=item)}"
+    known = {"item": item, "other": Link.objects.get().target_id, "attachment_id": Attachment.objects.get().pk}
+    known |= {"id": Token.objects.first().pk if case.route == "revoke-token" else item}
+    known |= {"seq": 2, "name": "LateTrade", "uidb64": "MQ", "token": "wrong"}
+    url = reverse(case.route, args=[known[name] for name in re.findall(r"(\w+)>", dict(routes())[case.route])])
+    url += f"?{case.query.format(**known)}"
+    body = json.loads(re.sub(r"\{(\w+)\}", lambda found: str(known[found[1]]), json.dumps(case.body)))
+    if has_file := "file" in (body or ()):
+        body["file"] = SimpleUploadedFile("more.txt", b"More")
     if not case.route.startswith("api:") or case.route == "api:docs":
         headers = {"X-Requested-With": "fetch"} if case.route in FETCHED else {}
-        return getattr(signed_in(cast, role), case.method)(url, case.body, headers=headers)
+        return getattr(signed_in(cast, role), case.method)(url, body, headers=headers)
     token = "none" if role == "anonymous" else create_token(SYSTEM, role, "Test", **token_options)
-    options = {"content_type": "application/json"} if case.body else {}
-    return getattr(Client(), case.method)(url, case.body, headers={"Authorization": f"Bearer {token}"}, **options)
+    options = {"content_type": "application/json"} if body and not has_file else {}
+    return getattr(Client(), case.method)(url, body, headers={"Authorization": f"Bearer {token}"}, **options)
 
 
 def test_the_table_has_every_route():
@@ -129,13 +201,13 @@ def test_each_role_gets_only_its_due(cast, item, case):
     for role, status in zip(ROLES, case.statuses, strict=True):
         with transaction.atomic():
             response = call(cast, role, case, item)
-            text = response.content.decode()
+            text = response.getvalue().decode()
             assert response.status_code == status, role
             assert role in READERS or SECRET not in text, role
             if case.shows:
                 assert (case.shows.replace("{item}", str(item)) in text) == (role in READERS), role
             if status >= 400:
-                assert Entry.objects.filter(item=item).count() == 2, role
+                assert Entry.objects.filter(item=item).count() == 4, role
             transaction.set_rollback(True)
 
 
@@ -144,7 +216,7 @@ def test_a_read_only_token_reads_everything_and_writes_nothing(cast, item):
         if case.route.startswith("api:"):
             expected = case.statuses[-1] if case.method == "get" else 403
             assert call(cast, "admin", case, item, read_only=True).status_code == expected, case
-    assert Entry.objects.count() == 2
+    assert Entry.objects.count() == 6
 
 
 @pytest.mark.parametrize("kind", [Subscriber, DeskPage])

@@ -3,15 +3,21 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.cast import SYSTEM
+from tests.support.engine import configure
 from tests.support.viewers import DeskPage, Live, Subscriber
 from tracker.actions.assignment import assign
-from tracker.actions.comments import add_comment
+from tracker.actions.attachments import attach
+from tracker.actions.comments import add_comment, delete_comment
 from tracker.actions.configuration import changing
 from tracker.actions.creation import create_item
 from tracker.actions.editing import edit_payload
+from tracker.actions.links import add_links
+from tracker.actions.locks import lock, release_lapsed, unlock
 from tracker.actions.overdue import mark_overdue
+from tracker.actions.progress import progress_links
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.models import Grant, Queue
@@ -27,6 +33,16 @@ def rename_queue(cast, items):
     queue.name = "Looking"
     with changing(SYSTEM) as change:
         change.save(queue)
+
+
+def let_lock_lapse(cast, items):
+    with clock.unsafe_fixed_at(clock.now() + timedelta(minutes=6)):
+        release_lapsed(SYSTEM)
+
+
+def progress(cast, items):
+    add_links(cast.analyst, items["closed"], "contains", [items["open"]])
+    progress_links(cast.analyst, items["closed"], "Closed", resolution="Resolved")
 
 
 def revoke(cast, items):
@@ -46,6 +62,16 @@ ACTIONS = {
     "assign": lambda cast, items: assign(cast.analyst, items["open"], group="analysts"),
     "comment": lambda cast, items: add_comment(cast.analyst, items["open"], "A needle."),
     "edit": lambda cast, items: edit_payload(cast.analyst, items["open"], {"note": "needle"}),
+    "lock": lambda cast, items: lock(cast.analyst, items["open"]),
+    "unlock": lambda cast, items: unlock(cast.analyst, items["taken"]),
+    "lock lapses": let_lock_lapse,
+    "link": lambda cast, items: add_links(cast.analyst, items["taken"], "contains", [items["open"]]),
+    "create with links": lambda cast, items: create_item(
+        cast.analyst, "LateTrade", "By hand", links=[("contains", items["open"])]
+    ),
+    "progress": progress,
+    "attach": lambda cast, items: attach(cast.analyst, [items["open"]], SimpleUploadedFile("a.txt", b"A")),
+    "delete comment": lambda cast, items: delete_comment(cast.admin, items["open"], 2),
     "overdue": outstay,
     "rename": rename_queue,
     "revoke": revoke,
@@ -59,13 +85,17 @@ FILTERS = [
     {"assigned": "nobody"},
     {"overdue": "true"},
     {"q": "needle"},
+    {"q": "haystack"},
 ]
 
 
 @pytest.mark.parametrize("action", ACTIONS)
 def test_every_view_ends_as_a_fresh_one_would_start(cast, action):
     items = {name: cast.alert(sym=name) for name in ("open", "taken", "closed")}
+    configure(cast.tracker, locking=True)
+    add_comment(cast.analyst, items["open"], "A haystack.")
     make_transition(cast.analyst, items["taken"], "Investigate")
+    lock(cast.analyst, items["taken"])
     cast.close(items["closed"])
     live = Live()
     readers, filtered, outsiders = [], [], []

@@ -30,7 +30,7 @@ def test_the_schema_is_valid_without_warnings(tmp_path):
 
 
 def test_the_schema_holds_every_route_and_its_page_needs_signing_in(cast, client):
-    routes = {re.sub("<int:id>", "{id}", f"/api/v1/{each.pattern}") for each in urls.urlpatterns}
+    routes = {re.sub(r"<\w+:(\w+)>", r"{\1}", f"/api/v1/{each.pattern}") for each in urls.urlpatterns}
     assert routes - Caller("stranger").get("schema/").json()["paths"].keys() == {
         f"/api/v1/{route}" for route in ("", "schema/", "docs/")
     }

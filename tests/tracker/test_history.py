@@ -2,24 +2,31 @@ from datetime import timedelta
 from hashlib import sha256
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, connection, transaction
 
 from tests.support.cast import SYSTEM
-from tests.support.engine import chain_is_whole, kinds, refused
+from tests.support.engine import chain_is_whole, configure, kinds, refused
+from tests.support.webhook import deliver, firing, resolved
 from tracker.access import Access
 from tracker.actions.assignment import assign
-from tracker.actions.comments import MAX_COMMENT_LENGTH, add_comment
+from tracker.actions.attachments import attach, delete_attachment, scanning
+from tracker.actions.comments import MAX_COMMENT_LENGTH, add_comment, delete_comment
 from tracker.actions.editing import edit_payload
+from tracker.actions.links import add_links, remove_link
+from tracker.actions.locks import lock, unlock
 from tracker.actions.overdue import mark_overdue
+from tracker.actions.progress import progress_links
 from tracker.actions.transitions import make_transition
 from tracker.common import clock, sql
 from tracker.models import Alert, Comment, Entry, Kind
+from tracker.models.episodes import Episode
 from tracker.queries import history
 
 
 @pytest.fixture
 def worked(cast):
-    """An item to which everything has happened."""
+    """An item that has been raised, worked, closed and reopened."""
     with clock.unsafe_fixed_at(clock.now() - timedelta(days=1)):
         item_id = cast.alert()
     mark_overdue(SYSTEM)
@@ -32,7 +39,25 @@ def worked(cast):
     return item_id
 
 
-def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked):
+def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, settings):
+    settings.CLAMAV_URL = "unix:///unused"
+    configure(cast.tracker, locking=True)
+    other = cast.alert(sym="BP.L")
+    lock(cast.analyst, worked)
+    lock(cast.admin, worked, override=True)
+    (file,) = attach(cast.admin, [worked], SimpleUploadedFile("a.txt", b"A"))
+    scanning._settle(SYSTEM, file.file, "")
+    delete_attachment(cast.admin, worked, file.pk)
+    delete_comment(cast.admin, worked, 6)
+    unlock(cast.admin, worked)
+    add_links(cast.analyst, worked, "contains", [other])
+    for _ in range(2):
+        progress_links(cast.analyst, worked, "Escalated")
+    remove_link(cast.analyst, other, worked)
+    deliver(cast, firing())
+    Episode.objects.update(item=worked)
+    deliver(cast, resolved())
+
     assert set(kinds(worked)) == {kind for name, kind in vars(Kind).items() if name.isupper()}
     assert chain_is_whole(worked)
     assert [
@@ -49,6 +74,18 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked):
         "analyst moved it from Open to Investigating and assigned it to analyst",
         "analyst moved it from Investigating to Closed as Resolved",
         "supervisor reopened it from Closed to Investigating",
+        "analyst locked it",
+        "admin took the lock from analyst",
+        "admin attached a.txt",
+        "system:test found a.txt clean",
+        "admin deleted the attachment a.txt",
+        "admin deleted a comment by analyst",
+        "admin unlocked it",
+        f"analyst linked it: contains #{other}",
+        f"analyst progressed #{other} to Escalated",
+        f"analyst skipped #{other}: It is in Escalated already.",
+        f"analyst removed the link: contains #{other}",
+        "feed reported its alert resolved",
     ]
 
 

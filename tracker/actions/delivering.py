@@ -11,8 +11,8 @@ from django.db.models import Min, QuerySet
 from tracker import catalog
 from tracker.access import Access
 from tracker.actions.builtin import SYSTEM
-from tracker.actions.ingest import ingest
 from tracker.actions.outbox import Undelivered, handlers
+from tracker.actions.system_items import tell_administrators
 from tracker.common import clock, exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Refusal
@@ -124,13 +124,5 @@ def _report(delivery: Delivery, verdict: str) -> None:
     # Failing to tell of such an item must not raise another.
     if delivery.item_id and Item.objects.filter(pk=delivery.item_id, tracker=system, alertkey=_ALERTKEY).exists():
         return
-    # Without the error, which may quote an item: whoever is granted the System tracker need not see that item.
-    alert = {
-        "tracker": system.name,
-        "sym": delivery.label,
-        "alertkey": _ALERTKEY,
-        "severity": "high",
-        "summary": f"Deliveries to {delivery.label} {verdict}. The cause is under Deliveries in the admin.",
-        "payload": {"delivery": delivery.pk, "attempts": delivery.attempts},
-    }
-    ingest(Actor.system(SYSTEM), [exactjson.encode(alert)])
+    summary = f"Deliveries to {delivery.label} {verdict}. The cause is under Deliveries in the admin."
+    tell_administrators(delivery.label, _ALERTKEY, summary, {"delivery": delivery.pk, "attempts": delivery.attempts})

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 from tracker import catalog
 from tracker.actions.builtin import SYSTEM
 from tracker.actions.outbox import enqueue, handler
-from tracker.common import exactjson
-from tracker.common.actor import Actor
 from tracker.common.errors import Refusal, Unavailable
 from tracker.models import Item
 
@@ -79,20 +77,15 @@ def reporting(action: Callable[P, R]) -> Callable[P, R]:
 @handler("hook_fault")
 def _raise_item(payload: dict[str, Any]) -> None:
     # Ingest runs hooks, and so imports this module.
-    from tracker.actions.ingest import ingest
+    from tracker.actions.system_items import tell_administrators
 
     fault, system = Fault(**payload), catalog.current().builtin[SYSTEM]
     # A hook that fails on such an item must not raise another.
     if Item.objects.filter(pk=fault.item or 0, tracker=system, alertkey__startswith=f"{ALERTKEY}:").exists():
         return
-    alert = {
-        "tracker": system.name,
-        "sym": fault.tracker,
-        "alertkey": f"{ALERTKEY}:{fault.point}:{fault.hook}",
-        "severity": "high",
-        "summary": f"The {fault.point} hook {fault.hook} of {fault.tracker} is failing: {fault.cause}",
-        "payload": payload | {"effect": "The hook was skipped." if fault.item else "The action was refused."},
-    }
-    (result,) = ingest(Actor.system(SYSTEM), [exactjson.encode(alert)])
-    if result.refusal:
-        raise result.refusal
+    tell_administrators(
+        fault.tracker,
+        f"{ALERTKEY}:{fault.point}:{fault.hook}",
+        f"The {fault.point} hook {fault.hook} of {fault.tracker} is failing: {fault.cause}",
+        payload | {"effect": "The hook was skipped." if fault.item else "The action was refused."},
+    )

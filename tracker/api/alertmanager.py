@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from tracker.actions.alertmanager import receive, refuse
 from tracker.api import answers
-from tracker.api.alerts import _row
+from tracker.api.alerts import outcome_row
 from tracker.api.base import View
 from tracker.api.wire import body_of
 from tracker.common.web import as_refusal
@@ -36,7 +36,7 @@ class Webhook(View):
             fault = as_refusal(error)
             assert fault
             refuse(self.actor, b"", fault)
-        return Response({"results": [_row(result) for result in receive(self.actor, name, body)]})
+        return Response({"results": [outcome_row(result) for result in receive(self.actor, name, body)]})
 
 
 routes = [path("trackers/<str:name>/alertmanager/", Webhook.as_view(), name="alertmanager")]

@@ -42,16 +42,16 @@ class Alerts(View):
             return _one(reject_unreadable(self.actor, body, fault))
         if listed is None:
             return _one(*ingest(self.actor, [body]))
-        return Response({"results": [_row(result) for result in ingest(self.actor, listed)]})
+        return Response({"results": [outcome_row(result) for result in ingest(self.actor, listed)]})
 
 
 def _one(result: Result) -> Response:
     if result.refusal:
         raise result.refusal
-    return Response(_row(result), 201 if result.outcome == Outcome.CREATED else 200)
+    return Response(outcome_row(result), 201 if result.outcome == Outcome.CREATED else 200)
 
 
-def _row(result: Result) -> dict[str, Any]:
+def outcome_row(result: Result) -> dict[str, Any]:
     if result.refusal:
         return {"outcome": result.outcome, "code": result.refusal.code, "detail": result.refusal.detail}
     return {"outcome": result.outcome, "item": result.item}

@@ -6,7 +6,7 @@ from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, DictField, IntegerField
 
-from tracker.models import Queue, Severity
+from tracker.models import Severity
 
 
 class Problem(serializers.Serializer):
@@ -125,21 +125,6 @@ class Progressed(serializers.Serializer):
 class Assignee(serializers.Serializer):
     name = CharField()
     type = CharField(help_text="user or group.")
-
-
-class TrackerQueue(serializers.Serializer):
-    name = CharField()
-    display_name = CharField()
-    state = ChoiceField(Queue.State.values)
-    count = IntegerField()
-
-
-class Tracker(serializers.Serializer):
-    name = CharField()
-    display_name = CharField()
-    description = CharField()
-    active = BooleanField()
-    queues = TrackerQueue(many=True)
 
 
 @cache

@@ -57,11 +57,14 @@ class View(APIView):
                 raise Invalid(f"{name} is given more than once.", code="invalid_filter")
         return {name: str(value) for name, value in self.request.query_params.items() if name in known}
 
+    def page_size(self) -> int:
+        asked = whole_number(self.request.query_params.get("page_size", PAGE_SIZE), "page_size", 1, MAX_ID)
+        return min(asked, MAX_PAGE_SIZE)
+
     def paging(self) -> tuple[int, int | None]:
         """The page's size, and the cursor that it starts beyond."""
         given = self.request.query_params
-        size = min(whole_number(given.get("page_size", PAGE_SIZE), "page_size", 1, MAX_ID), MAX_PAGE_SIZE)
-        return size, whole_number(given["cursor"], "cursor", 0, MAX_ID) if "cursor" in given else None
+        return self.page_size(), whole_number(given["cursor"], "cursor", 0, MAX_ID) if "cursor" in given else None
 
     def page(self, rows: list[Any], cursor: int | None = None) -> Response:
         link = None if cursor is None else replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)

@@ -9,14 +9,12 @@ from rest_framework.utils.urls import replace_query_param
 
 from tracker.actions.upkeep import number_changes
 from tracker.api import answers
-from tracker.api.base import MAX_PAGE_SIZE, PAGE_SIZE, View
+from tracker.api.base import View
 from tracker.api.schema import PAGING
 from tracker.common.errors import Conflict
-from tracker.common.web import whole_number
 from tracker.models import Severity
 from tracker.queries import feed
 from tracker.queries.filters import ItemFilter
-from tracker.queries.lists import MAX_ID
 
 _PARAMETERS = [
     OpenApiParameter("tracker", str),
@@ -56,9 +54,7 @@ class Changes(View):
         """Every history entry that you may see, oldest first, each once."""
         tracker = ItemFilter.parse(self.query(["tracker"])).tracker
         given = request.query_params.get("cursor", str(feed.Cursor()))
-        size = min(
-            whole_number(request.query_params.get("page_size", PAGE_SIZE), "page_size", 1, MAX_ID), MAX_PAGE_SIZE
-        )
+        size = self.page_size()
         if feed.has_unnumbered():
             number_changes()
         end = feed.end()

@@ -15,6 +15,7 @@ class Lock(IntEnum):
     HOOKED_TRACKER = 0x41540010
     NEW_KEYS = 0x41540002
     FEED = 0x41540003
+    END_OF_DAY = 0x41540100
 
 
 def _cursor() -> psycopg.Cursor:

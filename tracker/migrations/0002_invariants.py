@@ -23,6 +23,9 @@ CATALOG = {
     "tracker_trackergrant": "UPDATE",
     "tracker_queuegrant": "UPDATE",
     "tracker_transitiongrant": "UPDATE",
+    "tracker_allowedqueue": "UPDATE",
+    "tracker_calendar": "UPDATE",
+    "tracker_linktype": "UPDATE",
 }
 
 PERMANENT = {

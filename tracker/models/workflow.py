@@ -92,7 +92,7 @@ class Tracker(Audience, Described, Owned):
         default=False, help_text="A reissue of a closed item reopens it instead of making a new one."
     )
     require_create_role = models.BooleanField(
-        default=False, help_text="Creating an item by hand needs the create grant as well as work."
+        default=False, help_text="Only the create grant, and not work, lets a group create items by hand."
     )
     locking = models.BooleanField(default=False, help_text="Whoever begins to edit an item keeps others out of it.")
     case = models.BooleanField(default=False, help_text="Its items are cases, which gather other items.")

@@ -49,7 +49,8 @@ def _page(rows: QuerySet, limit: int, before: int | None) -> QuerySet:
 def entry_rows(entries: Iterable[Entry]) -> list[Row]:
     """The entries, of any items, come from `Access.entries`."""
     found = list(entries)
-    comments = Comment.objects.filter(item__in={e.item_id for e in found}, seq__in={e.seq for e in found})
+    with_text = [entry for entry in found if '"comment_digest"' in entry.body]
+    comments = Comment.objects.filter(item__in={e.item_id for e in with_text}, seq__in={e.seq for e in with_text})
     texts = {(item_id, seq): text for item_id, seq, text in comments.values_list("item", "seq", "text")}
     rows = []
     for entry in found:

@@ -11,7 +11,7 @@ from tracker.actions.alertmanager.firing import fire
 from tracker.actions.alertmanager.notices import Notice
 from tracker.actions.alertmanager.resolving import resolve
 from tracker.actions.ingest import Outcome, Result, reject_unreadable
-from tracker.actions.ingest.admission import _verdict
+from tracker.actions.ingest.admission import tracker_or_refusal
 from tracker.actions.ingest.offer import Offer
 from tracker.actions.ingest.store import store
 from tracker.catalog import Catalog
@@ -38,7 +38,7 @@ def refuse(actor: Actor, body: bytes, refusal: Refusal) -> NoReturn:
 
 
 def _tracker(actor: Actor, name: str, known: Catalog) -> Tracker:
-    verdict = _verdict(actor, name, known)
+    verdict = tracker_or_refusal(actor, name, known)
     if isinstance(verdict, Refusal):
         raise verdict
     assert verdict

@@ -12,8 +12,6 @@ from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.models import Item, Kind, Tracker
 
-RESOLVED = "resolved"
-
 
 def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
     """The notices are of different episodes."""
@@ -34,7 +32,7 @@ def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Resul
                 finished.add(item_id)
         # Kept even without an item, in case its firing is still on the way.
         ended.append(Known(*notice.episode, item_id, now))
-        results.append(Result(RESOLVED, item_id))
+        results.append(Result(Outcome.RESOLVED, item_id))
     episodes.save(tracker, ended)
     if entries:
         items = _record(actor, entries)

@@ -9,10 +9,9 @@ from django.db.models import Sum
 
 from tracker.access import Access
 from tracker.actions.archive.writing import bring_up_to_date
-from tracker.actions.builtin import SYSTEM
 from tracker.actions.configuration import Change
-from tracker.actions.ingest import ingest
-from tracker.common import clock, exactjson, sql
+from tracker.actions.system_items import tell_administrators
+from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Refusal
 from tracker.models.archive import ArchivePart, ArchiveRun, EndOfDay
@@ -23,7 +22,6 @@ State = ArchiveRun.State
 
 # Runs that are cut short this often in a row may be what kills their worker.
 MOST_INTERRUPTIONS = 3
-_LOCK = 0x41540100
 
 
 def save_settings(change: Change, row: EndOfDay) -> None:
@@ -72,14 +70,14 @@ def _follow_schedule() -> None:
 def _alone(*, wait: bool) -> Iterator[bool]:
     """The lock is the connection's, so it outlasts a run's transactions, and not its process."""
     if wait:
-        sql.run("SELECT pg_advisory_lock(%s)", _LOCK)
-    elif not sql.run("SELECT pg_try_advisory_lock(%s)", _LOCK)[0][0]:
+        sql.run("SELECT pg_advisory_lock(%s)", sql.Lock.END_OF_DAY.value)
+    elif not sql.run("SELECT pg_try_advisory_lock(%s)", sql.Lock.END_OF_DAY.value)[0][0]:
         yield False
         return
     try:
         yield True
     finally:
-        sql.run("SELECT pg_advisory_unlock(%s)", _LOCK)
+        sql.run("SELECT pg_advisory_unlock(%s)", sql.Lock.END_OF_DAY.value)
 
 
 def _note_interruption() -> bool:
@@ -117,12 +115,4 @@ def _make(run: ArchiveRun) -> ArchiveRun:
 
 
 def _report(run: ArchiveRun, verdict: str) -> None:
-    # Without the error, which may quote an item that those who see the System tracker may not.
-    alert = {
-        "tracker": "System",
-        "sym": "end of day",
-        "severity": "high",
-        "summary": f"End of day {verdict}. See its runs in the admin.",
-        "payload": {"run": run.pk},
-    }
-    ingest(Actor.system(SYSTEM), [exactjson.encode(alert)])
+    tell_administrators("end of day", "", f"End of day {verdict}. See its runs in the admin.", {"run": run.pk})

@@ -9,11 +9,10 @@ from django.db import transaction
 from tracker import catalog
 from tracker.access import Access
 from tracker.actions.attachments import clamav
-from tracker.actions.builtin import SYSTEM
-from tracker.actions.ingest import ingest
 from tracker.actions.notifying import notify
+from tracker.actions.system_items import tell_administrators
 from tracker.actions.work import holding
-from tracker.common import clock, exactjson, sql
+from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.models import Kind
 from tracker.models.attachments import Attachment, StoredFile
@@ -65,18 +64,12 @@ def _settle(actor: Actor, file: StoredFile, threat: str) -> None:
 
 
 def _postpone(file: StoredFile, cause: str) -> None:
-    system, now = catalog.hold().builtin[SYSTEM], clock.now()
+    catalog.hold()
+    now = clock.now()
     wait = min(max((now - file.stored_at) / 10, _SHORTEST_WAIT), _LONGEST_WAIT)
     if not StoredFile.objects.filter(pk=file.pk).exclude(scan_at=None).update(scan_at=now + wait):
         return
-    alert = {
-        "tracker": system.name,
-        # Each file counts once an hour, however often it is tried.
-        "id": f"scan:{file.pk}:{now:%Y%m%d%H}",
-        "sym": "ClamAV",
-        "alertkey": "scan",
-        "severity": "high",
-        "summary": f"Attachments are being held, because the virus scan fails: {cause}",
-        "payload": {"cause": cause, "held_files": StoredFile.objects.exclude(scan_at=None).count()},
-    }
-    ingest(Actor.system(SYSTEM), [exactjson.encode(alert)])
+    summary = f"Attachments are being held, because the virus scan fails: {cause}"
+    payload = {"cause": cause, "held_files": StoredFile.objects.exclude(scan_at=None).count()}
+    # Each file counts once an hour, however often it is tried.
+    tell_administrators("ClamAV", "scan", summary, payload, id=f"scan:{file.pk}:{now:%Y%m%d%H}")

@@ -22,7 +22,7 @@ def admit(offers: list[Offer], catalog: Catalog) -> list[Offer]:
     for offer in offers:
         question = offer.actor, None if offer.fault else offer.alert.tracker
         if question not in verdicts:
-            verdicts[question] = _verdict(*question, catalog)
+            verdicts[question] = tracker_or_refusal(*question, catalog)
         verdict = verdicts[question] or offer.fault
         if isinstance(verdict, Tracker):
             offer.tracker = verdict
@@ -42,7 +42,7 @@ def reject(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offe
     return _keep(kept, catalog.builtin[SYSTEM]) if kept else []
 
 
-def _verdict(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refusal | None:
+def tracker_or_refusal(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refusal | None:
     try:
         access = Access(actor, catalog)
         access.require_write()

@@ -11,6 +11,7 @@ class Outcome:
     REISSUED = "reissued"
     REOPENED = "reopened"
     RESENT = "resent"
+    RESOLVED = "resolved"
     REJECTED = "rejected"
 
 

@@ -8,6 +8,7 @@ from tracker.configfile.registry import Section
 from tracker.configfile.run import Run
 from tracker.configfile.shapes import Entry, Key, Shape, plain
 from tracker.models import Queue, Tracker, Transition
+from tracker.models.webhooks import Webhook
 
 GROUP_LIST = Key(values.names, frozenset())
 
@@ -51,7 +52,7 @@ def _describe_users(users: QuerySet[User]) -> list[Entry]:
 def _exported_users() -> list[Entry]:
     """A superuser would arrive as an ordinary user, so one is left out unless something refers to it."""
     wanted = Q(is_superuser=False) | Q(groups__isnull=False)
-    for model, field in ((Tracker, "owner_user"), (Queue, "owner_user"), (Transition, "assign_to")):
+    for model, field in ((Tracker, "owner_user"), (Queue, "owner_user"), (Transition, "assign_to"), (Webhook, "user")):
         wanted |= Q(pk__in=model.objects.values(field))
     return _describe_users(User.objects.filter(wanted).distinct())
 
