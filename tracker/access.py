@@ -134,10 +134,15 @@ def working_groups(catalog: Catalog, audience_id: int) -> dict[str, int]:
     return dict(sorted((catalog.groups[pk], pk) for pk in catalog.grants.get((audience_id, Grant.WORK), NOBODY)))
 
 
+def user_works(catalog: Catalog, user_id: int, audience_id: int) -> bool:
+    person = catalog.people[user_id]
+    return person.is_active and Access(Actor(person.name, user_id), catalog).works(audience_id)
+
+
 def working_users(catalog: Catalog, audience_id: int) -> dict[str, int]:
     """The users who may work an audience's items, by name."""
     return {
         person.name: pk
         for pk, person in sorted(catalog.people.items(), key=lambda pair: pair[1].name)
-        if person.is_active and Access(Actor(person.name, pk), catalog).works(audience_id)
+        if user_works(catalog, pk, audience_id)
     }

@@ -27,8 +27,9 @@ store = import_module("tracker.actions.ingest.store")
 
 @pytest.fixture
 def cast(committed_cast, monkeypatch):
-    """Its clients share no commit, as if each were a process of its own."""
+    """Its clients share no commit, as if each were a process of its own, and no retry hides a deadlock."""
     monkeypatch.setattr(ingest, "_store_small", store.store)
+    monkeypatch.setattr(sql, "is_deadlock", lambda error: False)
     return committed_cast
 
 

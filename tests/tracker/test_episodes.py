@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.engine import chain_is_whole, configure, counts_are_true, kinds, queue, transition
+from tests.support.hooks import own_registry, register
 from tests.support.racing import behind, together
 from tests.support.webhook import deliver, firing, resolved
 from tracker.actions.alertmanager import episodes
@@ -11,7 +12,10 @@ from tracker.actions.assignment import assign
 from tracker.actions.locks import lock
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
+from tracker.hooks import Veto
 from tracker.models import Item, Transition
+
+__all__ = ["own_registry"]
 
 either_way = pytest.mark.parametrize("reissues", [True, False])
 
@@ -84,8 +88,14 @@ def test_a_move_that_is_not_allowed_leaves_the_record(cast, settings):
     assert (kinds(item), cast.item(item).is_open, chain_is_whole(item)) == (["created", "resolved"], True, True)
 
 
-def test_a_hooks_veto_leaves_the_record_and_costs_no_other_item(cast):
-    close_when_resolved(cast, hooks='[{"name": "require_assignee"}]')
+@pytest.mark.parametrize("point", ["hooks", "notification_hooks"])
+def test_a_hooks_veto_leaves_the_record_and_costs_no_other_item(cast, point):
+    @register
+    def assigned_only(event):
+        if not event.item.assignee_user_id:
+            raise Veto
+
+    close_when_resolved(cast, **{point: '[{"name": "assigned_only"}]'})
     (_, vetoed), (_, other) = deliver(cast, firing(0, "a"), firing(0, "b"))
     assign(cast.analyst, other, user="analyst")
     deliver(cast, resolved(0, "a"), resolved(0, "b"))

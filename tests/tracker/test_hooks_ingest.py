@@ -153,6 +153,7 @@ def test_a_hook_that_raises_alerts_on_its_own_tracker_comes_to_an_end(cast):
 @pytest.mark.parametrize("guarded", [True, False])
 def test_lists_in_opposite_orders_deadlock_only_without_the_trackers_lock(committed_cast, monkeypatch, guarded):
     cast, run = committed_cast, sql.run
+    monkeypatch.setattr(sql, "is_deadlock", lambda error: False)
     if not guarded:
         monkeypatch.setattr(sql, "run", lambda text, *a, **kw: [] if "lock(%s::int" in text else run(text, *a, **kw))
     pause = meeting_after(lambda: None, 2)
@@ -201,3 +202,17 @@ def test_a_list_may_mix_trackers_with_and_without_hooks(cast):
     assert outcomes(results) == ["created", "rejected", "rejected", "created"]
     assert [cast.item(results[place].item).tracker.name for place in (0, 3)] == ["Plain", "LateTrade"]
     assert {item.alertkey for item in system_items()} == {"rejected:vetoed", "rejected:unknown_severity"}
+
+
+def test_a_long_list_lets_go_of_its_items_as_it_goes(committed_cast, monkeypatch):
+    cast, committed = committed_cast, []
+
+    @register
+    def look(event):
+        committed.extend(finish([start(Item.objects.count)]))
+
+    monkeypatch.setattr("tracker.actions.ingest._HOOKED_TOGETHER", 2)
+    name_hooks(cast.tracker, "new_item_hooks", "look")
+    catalog.current()
+    assert outcomes(cast.send(*({"sym": sym} for sym in "ABCAD"))) == [*["created"] * 3, "reissued", "created"]
+    assert committed == [0, 0, 2, 3]

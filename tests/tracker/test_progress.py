@@ -159,3 +159,11 @@ def test_the_hook_closes_linked_items_with_their_case_and_passes_its_resolution_
     newest = read(Caller("analyst").get(f"items/{case}/history/"))["results"][0]
     assert (newest["seq"], newest["description"].split(":")[0]) == (closed.revision, f"skipped #{waiting}")
     assert chain_is_whole(case)
+
+
+def test_closing_a_case_signs_off_nothing_that_was_slipped_into_it(cast, cases):
+    configure(Transition.objects.get(tracker=cases), hooks='[{"name": "progress_links", "queue": "Closed"}]')
+    seen, waiting = cast.item(case_of(cast.analyst, cast.alert())), escalated(cast, cast.analyst)
+    add_links(cast.analyst, seen.pk, "contains", [waiting])
+    make_transition(cast.supervisor, seen.pk, "Close", resolution="Resolved", version=seen.version)
+    assert cast.item(waiting).queue.name == "Escalated"

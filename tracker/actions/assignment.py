@@ -20,7 +20,8 @@ def assign(
         if user is not None and group is not None:
             raise Invalid("Assign to a user or to a group, not both.")
         audience_id = work.item.audience_id
-        user_id = None if user is None else access.working_users(work.catalog, audience_id).get(user)
+        named_users = [] if user is None else [pk for pk, each in work.catalog.people.items() if each.name == user]
+        user_id = next((pk for pk in named_users if access.user_works(work.catalog, pk, audience_id)), None)
         group_id = None if group is None else access.working_groups(work.catalog, audience_id).get(group)
         if (user is not None or group is not None) and not (user_id or group_id):
             named = f"group {group!r}" if user is None else f"user {user!r}"

@@ -5,20 +5,23 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
 
 from tracker import hooks
 from tracker.actions import hook_faults
 from tracker.actions.hook_faults import Fault, HookFailed
 from tracker.actions.outbox import enqueue, handler
 from tracker.catalog import Catalog
-from tracker.common import exactjson
+from tracker.common import exactjson, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
 from tracker.hooks import Event, Point, Veto
 from tracker.models import Comment, Item
 
 MAX_DEPTH = 8
+
+_ITEM_COLUMNS = [field.attname for field in Item._meta.concrete_fields]
+_READ_ITEM = f"SELECT {', '.join(_ITEM_COLUMNS)} FROM tracker_item WHERE id = %s"
 
 
 class Vetoed(Conflict):
@@ -81,6 +84,9 @@ class Occasion:
         except Veto as veto:
             raise Vetoed(hook_faults.storable(str(veto)) or f"The hook {entry['name']} does not allow this.") from None
         except Exception as error:
+            # No fault of the hook's, so it is neither skipped nor reported.
+            if sql.is_deadlock(error):
+                raise
             return Fault(entry["name"], point.value, self.tracker, hook_faults.cause_of(error))
         return None
 
@@ -135,5 +141,6 @@ def _event(point: Point, name: str, actor: Actor, item_id: int, **facts: Any) ->
         facts["comment"] = Comment.objects.filter(item=item_id, seq=seq).values_list("text", flat=True).first() or ""
     if linked := facts.get("linked"):
         facts["linked"] = list(Item.objects.filter(pk__in=linked).order_by("pk"))
-    item = Item.objects.get(pk=item_id)
+    # The ORM takes longer to write this query than most hooks take to run.
+    item = Item.from_db(DEFAULT_DB_ALIAS, _ITEM_COLUMNS, sql.run(_READ_ITEM, item_id)[0])
     return Event(point=point, item=item, actor=actor, system=Actor.system(f"hook:{name}"), **facts)

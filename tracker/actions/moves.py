@@ -16,7 +16,6 @@ def move(
     transition: Transition | None = None,
     resolution: Resolution | None = None,
     details: dict[str, Any] | None = None,
-    other_audience: int | None = None,
     by_alert: bool = False,
 ) -> None:
     """The caller has authorised the move. `details` go into its history entry.
@@ -50,7 +49,7 @@ def move(
         **(details or {}),
     }
     kind = Kind.REOPENED if source.is_final else Kind.TRANSITIONED
-    work.record(kind, data, decisive=True, other_audience=other_audience)
+    work.record(kind, data, decisive=True)
 
     of_transition = transition and (transition.hooks or transition.notification_hooks)
     if not by_alert and (of_transition or (source.is_final and tracker.new_item_hooks)):

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from tracker import catalog
 from tracker.access import Access
+from tracker.actions.hooking import inside_hook
 from tracker.actions.moves import move
 from tracker.actions.work import MOST_TOGETHER, Work, holding
 from tracker.common.actor import Actor
@@ -97,7 +98,7 @@ def _move(work: Work, queue: str, resolution: str | None) -> None:
         raise Invalid(f"{work.catalog.trackers[item.tracker_id].name} has no queue {queue}.", code="unknown_queue")
     if target.pk == item.queue_id:
         raise Conflict(f"It is in {queue} already.", code="same_queue")
-    if refusal := shortcut_refusal(item, work.access, target):
+    if refusal := shortcut_refusal(item, work.access, target, by_hook=inside_hook()):
         raise refusal
     # One resolution is given for items of several trackers, and some of their queues take none.
     listed = work.catalog.resolutions_of[target.pk]

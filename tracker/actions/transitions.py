@@ -1,6 +1,12 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
-from tracker import access, forms
+from django.db import transaction
+
+from tracker import catalog, forms
+from tracker.access import Access, user_works
 from tracker.actions import hook_faults, hooking
 from tracker.actions.assignment import set_assignee
 from tracker.actions.comments import clean_comment, store_comment
@@ -12,7 +18,7 @@ from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.models import Item, Transition
 from tracker.models.workflow import REOPEN
-from tracker.queries import history
+from tracker.queries import history, links
 from tracker.queries.paths import Path, paths_from
 from tracker.queries.resolutions import resolution_named
 
@@ -29,12 +35,10 @@ def make_transition(
     version: int | None = None,
 ) -> Item:
     """Move an item along the transition of that name, which may be Reopen."""
-    with working(actor, item_id, version) as work:
+    with _after_older_links(actor, item_id, name), working(actor, item_id, version) as work:
         path = _path_named(work, name)
         if path.refusal:
             raise path.refusal
-        if path.transition.four_eyes and hooking.inside_hook():
-            raise Forbidden(f"{name} needs a second person, so no hook makes it.", code="four_eyes")
         chosen = resolution_named(path.target, path.resolutions, resolution)
         comment = clean_comment(comment)
         if len(comment) < path.transition.min_comment:
@@ -50,9 +54,23 @@ def make_transition(
     return work.item
 
 
+@contextmanager
+def _after_older_links(actor: Actor, item_id: int, name: str) -> Iterator[None]:
+    """A person's transition may progress linked items from a hook, when it is too late to lock them in order."""
+    transitions = chain.from_iterable(catalog.unsafe_last_seen().transitions_of.values())
+    if actor.is_system or hooking.inside_hook() or not any(each.hooks for each in transitions if each.name == name):
+        yield
+        return
+    with transaction.atomic():
+        access = Access(actor, catalog.hold())
+        linked = links.of_item(access, access.item(item_id))
+        access.each_item({each.other.pk for each in linked if each.other.pk < item_id}, lock=True)
+        yield
+
+
 def _path_named(work: Work, name: str) -> Path:
     item = work.item
-    paths = paths_from(item, work.access)
+    paths = paths_from(item, work.access, by_hook=hooking.inside_hook())
     for path in paths:
         if path.transition.name == name:
             return path
@@ -84,7 +102,7 @@ def _filled_in(work: Work, transition: Transition, form: dict[str, Any] | None) 
 def _reassign(work: Work, transition: Transition) -> dict[str, Any]:
     """Returns what history should say of the assignee."""
     if user_id := transition.assign_to_id:
-        if user_id not in access.working_users(work.catalog, work.item.audience_id).values():
+        if not user_works(work.catalog, user_id, work.item.audience_id):
             raise Conflict(
                 f"{transition.name} assigns to {work.catalog.people[user_id].name}, who may not work this item.",
                 code="invalid_assignee",

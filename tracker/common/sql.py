@@ -67,3 +67,8 @@ def next_ids(table: str, count: int) -> list[int]:
 def lock(name: Lock, *, shared: bool = False) -> None:
     """Hold an advisory lock until the transaction ends."""
     run(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}({name.value})", prepare=True)
+
+
+def is_deadlock(error: Exception) -> bool:
+    """Whether PostgreSQL stopped a statement to let a rival go on, so that the same work may now succeed."""
+    return isinstance(error.__cause__, psycopg.errors.DeadlockDetected)

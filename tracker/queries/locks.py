@@ -1,4 +1,4 @@
-from tracker.access import Access
+from tracker.access import Access, user_works
 from tracker.catalog import Catalog
 from tracker.common import clock
 from tracker.common.actor import Actor
@@ -9,10 +9,8 @@ def holder(item: Item, catalog: Catalog) -> Actor | None:
     """Whose lock keeps others out. It lapses in time, when locking is turned off, and with its holder's grant."""
     if not item.locked_by_id or not item.locked_until or item.locked_until <= clock.now():
         return None
-    person = catalog.people[item.locked_by_id]
-    actor = Actor(person.name, item.locked_by_id)
-    holds = catalog.trackers[item.tracker_id].locking and person.is_active
-    return actor if holds and Access(actor, catalog).works(item.audience_id) else None
+    holds = catalog.trackers[item.tracker_id].locking and user_works(catalog, item.locked_by_id, item.audience_id)
+    return Actor(catalog.people[item.locked_by_id].name, item.locked_by_id) if holds else None
 
 
 def rival(item: Item, access: Access) -> Actor | None:

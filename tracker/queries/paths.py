@@ -29,7 +29,7 @@ def reopen_target(item: Item, catalog: Catalog) -> Queue | None:
     return target if target and not target.is_final else catalog.initial[item.tracker_id]
 
 
-def paths_from(item: Item, access: Access) -> list[Path]:
+def paths_from(item: Item, access: Access, *, by_hook: bool = False) -> list[Path]:
     catalog = access.catalog
     source = catalog.queues[item.queue_id]
     paths = []
@@ -41,6 +41,8 @@ def paths_from(item: Item, access: Access) -> list[Path]:
             target = catalog.queues[transition.to_queue_id]
         if target:
             refusal = _refusal(item, access, transition, source, target)
+            if by_hook and transition.four_eyes and not refusal:
+                refusal = Forbidden(f"{transition.name} needs a second person, so no hook makes it.", code="four_eyes")
             paths.append(Path(transition, target, catalog.resolutions_of[target.pk], refusal))
     return paths
 

@@ -8,10 +8,10 @@ from tracker.models import Item, Queue, Transition
 from tracker.queries.paths import paths_from
 
 
-def shortcut_refusal(item: Item, access: Access, target: Queue) -> Forbidden | None:
+def shortcut_refusal(item: Item, access: Access, target: Queue, *, by_hook: bool) -> Forbidden | None:
     """A shortcut gets nobody further than they could go alone, step by step."""
     queues = access.catalog.queues
-    first = paths_from(item, access)
+    first = paths_from(item, access, by_hook=by_hook)
     later = [each for each in access.catalog.transitions_of[item.tracker_id] if not each.is_reopen]
     # Four-eyes refuses whoever made the step before, so it can only ever be the first.
     shut = [

@@ -26,8 +26,8 @@ def move_resolved(tracker: Tracker, items: list[Item]) -> None:
         listed = {each.name: each for each in known.resolutions_of[transition.to_queue_id]}
         resolution = listed.get(tracker.alertmanager_resolved_resolution)
         leaving = [item.pk for item in items if item.queue_id == transition.from_queue_id]
-        asks_more = transition.hooks or transition.form or transition.min_comment or transition.assign_to_id
-        if asks_more or (listed and not resolution):
+        asks_more = transition.form or transition.min_comment or transition.assign_to_id
+        if asks_more or transition.hooks or transition.notification_hooks or (listed and not resolution):
             _move_each(leaving, transition, resolution.name if resolution else None)
         else:
             _move_together(leaving, transition, known.queues[transition.to_queue_id], resolution)

@@ -23,6 +23,8 @@ _SMALL = 20
 _store_small, _store_large = SharedRun(store), SharedRun(store)
 # Hooks take far longer than storing does, and must hold up no tracker that has none.
 _store_small_hooked, _store_large_hooked = SharedRun(store), SharedRun(store)
+# Their lists commit in parts, since people wait for a transaction's items, and a change of configuration for its end.
+_HOOKED_TOGETHER = 100
 
 
 def ingest(
@@ -55,7 +57,9 @@ def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:
     elif connection.in_atomic_block or inside_hook():
         store(offers)
     elif _meet_hooks(offers):
-        (_store_small_hooked if len(offers) <= _SMALL else _store_large_hooked)(offers)
+        lane = _store_small_hooked if len(offers) <= _SMALL else _store_large_hooked
+        for start in range(0, len(offers), _HOOKED_TOGETHER):
+            lane(offers[start : start + _HOOKED_TOGETHER])
     else:
         (_store_small if len(offers) <= _SMALL else _store_large)(offers)
     results = [offer.result for offer in offers]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, transaction
 
 from tracker import catalog as catalogs
 from tracker.access import Access
@@ -28,18 +28,24 @@ def store(offers: list[Offer]) -> None:
     """Give every offer its result."""
     # A key with no item has no row to lock, so two transactions may both set out to create it. The unique
     # constraint stops the second. That one starts again with other ingests held back, so it loses only once.
-    for attempt in range(_ATTEMPTS):
+    lost_a_key = False
+    for _ in range(_ATTEMPTS):
         try:
             with transaction.atomic():
                 catalog = catalogs.hold()
                 # Hooks are slow, so they run before anything is locked that other trackers' alerts need.
                 plain = _store_those_with_hooks(admit(offers, catalog), catalog)
-                sql.lock(sql.Lock.NEW_KEYS, shared=attempt == 0)
+                sql.lock(sql.Lock.NEW_KEYS, shared=not lost_a_key)
                 return _store(plain, catalog)
         except IntegrityError as error:
             if "item_reissue_key" not in str(error):
                 raise
-    raise Unavailable("These alerts' items keep changing. Nothing was stored: send them again.")
+            lost_a_key = True
+        except OperationalError as error:
+            # Hooks, these alerts' or a rival's, can lock items out of order.
+            if not sql.is_deadlock(error):
+                raise
+    raise Unavailable("These alerts' items keep changing. Send the alerts again.")
 
 
 def _store_those_with_hooks(offers: list[Offer], catalog: Catalog) -> list[Offer]:
