@@ -28,7 +28,7 @@ const list = new List({
   onDrawn: () => selection.show(),
 });
 const pane = new Pane({ element: byId("pane"), user, onClose: hidePane, onOpen: choose, onActed: () => connection.poll() });
-const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: (text) => say(text, "error") });
+const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: showTrouble });
 const connection = new Connection({
   socketPath: "/ws/desk/",
   pollUrl: desk.dataset.poll,
@@ -81,8 +81,14 @@ function hidePane() {
 
 function showOutcome({ item, saying }) {
   if (saying) say(saying, "success");
-  if (item) choose(item);
+  if (item) choose(item, { byKeyboard: true });
   connection.poll();
+}
+
+// In a narrow window, the open item takes the list's place.
+function showTrouble(text) {
+  if (byId("main").checkVisibility()) say(text, "error");
+  else pane.complain(text);
 }
 
 let saying;

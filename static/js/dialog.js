@@ -7,14 +7,22 @@ const UPLOAD_TIMEOUT = 600_000;
 export class Dialog {
   #isBusy = false;
   #locks = false;
-  #draft = "";
+  // The item as the reader last saw it, which may be older than what the server drew the form from.
+  #version;
 
   constructor({ element, pane, selection, onDone, onTrouble }) {
     Object.assign(this, { element, pane, selection, onDone, onTrouble });
     addEventListener("click", ({ target }) => target.dataset.dialog && this.#open(target));
     element.addEventListener("submit", (event) => this.#submit(event));
-    element.addEventListener("input", () => this.#locks && pane.beginEditing());
-    element.addEventListener("close", () => this.#locks && pane.endEditing());
+    element.addEventListener("input", ({ target }) => {
+      if (target.name === "text") pane.draft = target.value;
+      if (this.#locks) pane.beginEditing();
+    });
+    element.addEventListener("close", () => {
+      if (this.#locks) pane.endEditing();
+      // The button that opened it may have been redrawn meanwhile.
+      if (document.activeElement.matches("body, dialog *")) pane.element.focus();
+    });
     element.addEventListener("click", ({ target }) => {
       if (target.matches("[data-cancel]")) element.close();
       if (target.matches("[data-add-field]")) addField(target.closest(".payload-rows"));
@@ -30,17 +38,20 @@ export class Dialog {
     this.#isBusy = true;
     const url = new URL(dataset.dialog, location.href);
     if (!("alone" in dataset)) url.searchParams.set("selected", this.selection.ids.join(" "));
+    const { id, version } = this.pane;
+    this.#version = version;
     this.#locks = "locks" in dataset;
     const refusal = this.#locks ? await this.pane.beginEditing() : "";
     const answer = refusal ? { sentence: refusal } : await request(url);
     this.#isBusy = false;
+    if (id !== this.pane.id) return;
     if (answer.status !== 200) {
       if (this.#locks) this.pane.endEditing();
       return this.onTrouble(answer.sentence || "No answer came from the server.");
     }
     this.element.replaceChildren(parse(answer.text));
     const { text } = this.element.querySelector("form").elements;
-    this.#draft = text ? (text.value = this.pane.draft) : "";
+    if (text) text.value = this.pane.draft;
     this.#warnOfAlerts();
     this.element.showModal();
   }
@@ -57,13 +68,14 @@ export class Dialog {
     const form = event.target;
     const hasFile = form.enctype === "multipart/form-data";
     const fields = changedFields(form);
+    if (this.#version) fields.set("version", this.#version);
     if (form.querySelector("[data-warns]")?.hidden) fields.set("unwarned", this.pane.unwarned || 1);
     form.ariaBusy = this.#isBusy = true;
     const answer = await request(form.getAttribute("action"), hasFile ? fields : new URLSearchParams(fields), {
       timeout: hasFile ? UPLOAD_TIMEOUT : undefined,
     });
     const acted = answer.status === 200;
-    await this.pane.reload({ posted: acted ? this.#draft : "", acted });
+    await this.pane.reload({ posted: acted ? fields.get("text") : "", acted });
     form.ariaBusy = this.#isBusy = false;
     if (!acted) return this.#refuse(form, answer);
     if ("usesSelection" in form.dataset) this.selection.clear();
@@ -76,7 +88,7 @@ export class Dialog {
     if (!this.isOpen) return this.onTrouble(sentence);
     Object.assign(form.querySelector("footer .notice"), { textContent: sentence, hidden: false });
     // They have now been told what changed, and may ask again.
-    if (answer.code === "stale") form.elements.version.value = this.pane.version;
+    if (answer.code === "stale") this.#version = this.pane.version;
     this.#warnOfAlerts();
   }
 }
@@ -90,7 +102,7 @@ function addField(rows) {
 // Payload rows that nobody touched are left out, so that they overwrite nothing that has arrived since.
 function changedFields(form) {
   const isTouched = (field) => (field.matches("select") ? !field.selectedOptions[0].defaultSelected : field.value !== field.defaultValue.replace(/\r\n?/g, "\n"));
-  const untouched = [...form.querySelectorAll(".payload-row")].map((row) => [...row.children]).filter((row) => !row.some(isTouched)).flat();
+  const untouched = [...form.querySelectorAll(".payload-row")].map((row) => [...row.querySelectorAll("[name]")]).filter((row) => !row.some(isTouched)).flat();
   for (const field of untouched) field.disabled = true;
   const fields = new FormData(form);
   for (const field of untouched) field.disabled = false;

@@ -26,6 +26,11 @@ export class Lock {
     }));
   }
 
+  // Another tab may have released it, or another person taken it, so the next keystroke asks again.
+  doubt() {
+    this.#nextAt = 0;
+  }
+
   release() {
     const id = this.#id;
     this.#id = 0;

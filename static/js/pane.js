@@ -34,7 +34,10 @@ export class Pane {
       // The second half of a double click would land on the next queue's transition.
       if (event.detail > 1 && target.matches("button[name]")) event.preventDefault();
       if (target.closest("[data-close]")) onClose();
-      if (target.dataset.show) element.querySelector(`[data-region="${target.dataset.show}"]`).parentElement.scrollIntoView();
+      if (target.matches("[data-arrived] button")) {
+        element.querySelector('[data-region="alerts"]').parentElement.scrollIntoView();
+        this.#turn("alerts_before", "");
+      }
       if (target.dataset.open && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
         event.preventDefault();
         onOpen(Number(target.dataset.open));
@@ -54,6 +57,12 @@ export class Pane {
 
   get draft() {
     return this.#form?.elements.text.value ?? "";
+  }
+
+  set draft(text) {
+    if (!this.#form) return;
+    this.#form.elements.text.value = text;
+    sessionStorage.setItem(this.#draftKey, text);
   }
 
   get version() {
@@ -77,7 +86,7 @@ export class Pane {
   // Something outside the pane has acted, or tried to. `posted` is the part of the draft that went with it.
   async reload({ posted = "", acted = true } = {}) {
     if (!this.id) return;
-    if (posted) this.#dropDraft(this.#form, this.#draftKey, posted);
+    if (posted && this.#form) this.#dropDraft(this.#form, this.#draftKey, posted);
     if (acted) this.#marks = new URLSearchParams();
     await this.#load();
   }
@@ -180,7 +189,7 @@ export class Pane {
     this.#markup.delete("refusal");
     const notice = parse('<p class="notice error" role="alert"></p>').firstChild;
     notice.textContent = sentence;
-    this.element.querySelector('[data-region="refusal"]').replaceChildren(notice);
+    this.element.querySelector('[data-region="refusal"]')?.replaceChildren(notice);
   }
 
   #show(fresh, quietly) {
@@ -192,6 +201,7 @@ export class Pane {
     }
     this.#revision = Number(fresh.dataset.revision);
     this.#form.dataset.linked = fresh.dataset.linked;
+    if (!fresh.querySelector("[data-own-lock]")) this.lock.doubt();
     if (quietly && !this.#aimedAt && this.element.querySelector("button[name]:hover")) {
       // A click that is already on its way was meant for the buttons as they were.
       this.#aimedAt = this.#form.elements.version.value;

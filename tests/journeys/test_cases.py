@@ -100,9 +100,12 @@ def test_the_analyst_sees_that_alerts_arrived_before_closing(desk, new_page, sym
     cut_off.route("**/desk/poll/*", lambda route: route.abort())
     cut_off.goto(f"/?item={item_id}")
 
+    live.locator(".alert summary").click()
     for _ in range(2):
         spoof(desk, sym, alertkey="same")
     expect(live.locator("#pane")).to_contain_text("2 alerts arrived since you opened this item.")
+    button(live, "Show").click()
+    expect(live.locator(".alert")).to_have_count(3)
 
     cut_off.get_by_label("Resolution for Close").select_option("Explained")
     button(cut_off, "Close").click()
@@ -110,6 +113,48 @@ def test_the_analyst_sees_that_alerts_arrived_before_closing(desk, new_page, sym
     expect(cut_off.locator("#pane header")).to_contain_text("Open")
     button(cut_off, "Close").click()
     expect(live.locator(".facts")).to_contain_text("Explained")
+
+
+def test_a_pop_up_keeps_its_comment_and_decides_on_the_item_as_the_page_showed_it(desk, new_page):
+    case_id = desk.post("analyst", "items/", {"tracker": "Cases", "summary": "By hand"})["id"]
+    page = new_page(desk.cookies("analyst"))
+    page.route_web_socket("**/ws/desk/", lambda socket: None)
+    page.route("**/desk/poll/*", lambda route: route.abort())
+    page.goto(f"/?item={case_id}")
+    dialog = page.get_by_role("dialog")
+    button(page, "Close case…").click()
+    comment(dialog).fill("My reasons")
+    page.keyboard.press("Escape")
+    expect(page.locator("#comment")).to_have_value("My reasons")
+
+    desk.post("supervisor", f"items/{case_id}/assignment/", {"user": "supervisor"})
+    button(page, "Close case…").click()
+    page.get_by_label("Exposure").fill("1")
+    dialog.get_by_label("Resolution").select_option("Reported")
+    button(dialog, "Close case").click()
+    expect(dialog).to_contain_text("supervisor assigned it to supervisor")
+    confirm(page, "Close case")
+    expect(page.locator(".history")).to_contain_text("My reasons")
+    expect(page.locator("#comment")).to_have_value("")
+    expect(page.locator("#pane")).to_be_focused()
+
+
+def test_an_edit_in_a_narrow_window_takes_back_the_lock_that_another_tab_released(desk, new_page, sym):
+    item_id = spoof(desk, sym, payload={"two\nlines": "1"})
+    page, other = (visit(new_page(desk.cookies("analyst")), f"item={item_id}") for _ in range(2))
+    page.set_viewport_size({"width": 390, "height": 760})
+    button(page, "Edit").click()
+    expect(page.locator("#pane")).to_contain_text("Locked by you")
+    comment(other).fill("From elsewhere")
+    button(other, "Comment").click()
+    expect(page.locator("#pane")).not_to_contain_text("Locked")
+
+    page.keyboard.type("2")
+    expect(other.locator("#pane")).to_contain_text("Locked by you")
+    assert page.get_by_label("Value of two").bounding_box()["width"] > 200
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    confirm(page, "Save")
+    expect(page.locator('[data-region="payload"] dd')).to_have_text(["21"])
 
 
 def test_links_are_added_progressed_and_removed_and_a_comment_is_deleted(desk, new_page, sym):
