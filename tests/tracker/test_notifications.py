@@ -25,7 +25,7 @@ from tracker.api import answers
 from tracker.api import notifications as api
 from tracker.models import Kind, Tracker
 from tracker.models.notifications import Notice
-from tracker.queries import notifications
+from tracker.queries import events, notifications
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -128,6 +128,24 @@ def test_overdue_reaches_whoever_had_the_item_then(cast):
         mark_overdue(SYSTEM)
         assign(SYSTEM, item, user="supervisor")
     assert told() == [("analyst", "overdue"), ("supervisor", "assigned")]
+
+
+def test_a_move_reaches_whoever_had_the_item_then_also_after_a_backlog(cast, monkeypatch):
+    monkeypatch.setattr(events, "_MOST_CHANGES", 1)
+    item = cast.alert()
+    make_transition(cast.analyst, item, "Investigate")
+    make_transition(cast.admin, item, "Escalate")
+    assign(cast.admin, item, user="supervisor")
+    assert told() == [("analyst", "transitioned"), ("supervisor", "assigned")]
+
+
+def test_a_group_that_had_the_item_hears_although_a_user_has_its_name(cast):
+    User.objects.create(username="analysts", is_superuser=True)
+    item = cast.alert()
+    assign(cast.admin, item, group="analysts")
+    told()
+    make_transition(cast.analyst, item, "Investigate")
+    assert ("supervisor", "transitioned") in told()
 
 
 def test_a_message_waits_for_its_commit_and_follows_grants(cast):

@@ -1,5 +1,6 @@
 """What has happened that someone may want to hear of, whoever may see it."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -112,6 +113,29 @@ def _of_entry(row: Any) -> Event:
     kind, actor, data = entry["kind"], entry["actor"], entry["data"]
     text = f"{actor} {describe(kind, data)}"
     return Event(About(*row[:5]), kind, at, user_id, text, actor, seq, other_audience_id, comment, data)
+
+
+def unsafe_handovers(events: list[Event]) -> dict[int, list[tuple[int, str]]]:
+    """By item, in order: the seq and the previous assignee of each reassignment since its first move or TTL here.
+
+    They are read from history, since they may lie beyond the stretch that holds the events.
+    """
+    first = {event.item.id: event.seq or 0 for event in reversed(events) if event.kind in (*MOVES, Kind.OVERDUE)}
+    activity, params = Entry.objects.filter(ACTIVITY, body__contains="previous_assignee").query.sql_with_params()
+    found = defaultdict(list)
+    for item_id, seq, body in sql.run(
+        f"""
+        SELECT item_id, seq, body FROM unnest(%s::bigint[], %s::bigint[]) asked (id, first), LATERAL (
+            SELECT item_id, seq, body FROM ({activity}) activity WHERE item_id = asked.id AND seq >= first OFFSET 0
+        ) entry ORDER BY seq
+        """,
+        sql.array(first),
+        sql.array(first.values()),
+        *params,
+    ):
+        if "previous_assignee" in (data := exactjson.loads(body)["data"]):
+            found[item_id].append((seq, data["previous_assignee"] or ""))
+    return found
 
 
 def unsafe_of_messages(messages: list[Message]) -> list[Event]:

@@ -11,7 +11,7 @@ from tracker.common import sql
 from tracker.models import Kind
 from tracker.models.notifications import Reason
 from tracker.models.workflow import Owned
-from tracker.queries.events import MESSAGE, MOVES, Event
+from tracker.queries.events import MESSAGE, MOVES, Event, unsafe_handovers
 from tracker.queries.notifications import access_of, may_hear
 
 Users = frozenset[int]
@@ -34,10 +34,7 @@ class Recipients:
             sql.array({event.item.id for event in events}),
         ):
             self._watches[item_id].append((user_id, after))
-        self._handovers: dict[int, list[Event]] = defaultdict(list)
-        for event in events:
-            if "previous_assignee" in event.data:
-                self._handovers[event.item.id].append(event)
+        self._handovers = unsafe_handovers(events)
 
     def _load_names(self) -> None:
         members = defaultdict(set)
@@ -47,8 +44,8 @@ class Recipients:
         self._members: dict[int | None, Users] = {pk: frozenset(users) for pk, users in members.items()}
         self._users = {person.name: frozenset([pk]) for pk, person in self.catalog.people.items()}
         self._groups = {name: self._party(None, pk) for pk, name in self.catalog.groups.items()}
-        self._named = self._groups | self._users
-        self._mentionable = {name.casefold(): users for name, users in self._named.items()} | self._users
+        named = self._groups | self._users
+        self._mentionable = {name.casefold(): users for name, users in named.items()} | self._users
 
     def of(self, event: Event) -> dict[Reason, Users]:
         """Each user is under one reason at most."""
@@ -89,9 +86,10 @@ class Recipients:
 
     def _holders(self, event: Event) -> Users:
         """Who had the item just before the event. A transition or a TTL's hook may have passed it on at once."""
-        for handover in self._handovers.get(event.item.id, ()):
-            if (handover.seq or 0) >= (event.seq or 0):
-                return self._named.get(handover.data["previous_assignee"], NOBODY)
+        for seq, name in self._handovers.get(event.item.id, ()):
+            if seq >= (event.seq or 0):
+                # History does not say whether it was the user or the group of that name.
+                return self._users.get(name, NOBODY) | self._groups.get(name, NOBODY)
         return self._party(event.item.assignee_user_id, event.item.assignee_group_id)
 
     def _party(self, user_id: int | None, group_id: int | None) -> Users:
