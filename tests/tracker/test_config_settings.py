@@ -118,6 +118,18 @@ def test_a_grant_can_be_taken_from_a_transitions_assignee(cast, apply):
     assert not Access(cast.supervisor).works(cast.tracker.pk)
 
 
+def test_an_export_applies_although_an_assignee_has_left(cast, apply):
+    apply("users: [{username: leaver, groups: [analysts]}]", late_trade("reopen: {assign_to: leaver}"))
+    apply("users: [{username: leaver, active: false}]")
+    exported = export(SYSTEM)
+    apply(late_trade("reopen: {assign_to: null}"))
+    with pytest.raises(Invalid, match="cannot assign to 'leaver'"):
+        apply(exported)
+    cast.user("leaver").delete()
+    apply(exported)
+    assert export(SYSTEM) == exported
+
+
 def test_what_a_setting_names_is_not_deleted(cast, apply):
     apply(
         "calendars: [{name: London}]\nlink_types: [[blocks, waits for]]",

@@ -166,6 +166,14 @@ def test_failing_webhooks_about_system_items_do_not_feed_themselves(cast, declar
     assert caplog.text == ""
 
 
+def test_an_empty_body_is_not_the_default_one(cast, declare, endpoint):
+    declare(body="{}")
+    cast.alert()
+    run()
+    assert endpoint.bodies() == [{}]
+    assert "body: {}" in export(SYSTEM)
+
+
 def test_a_file_applies_once_and_an_export_holds_no_secret(declare, tmp_path):
     keys = {"user": "auditor", "digests": "false", "body": '{text: "{{ text }}", n: 1.50, s: "1.50"}'}
     assert declare(**keys)[0] == "+ webhook Chat"

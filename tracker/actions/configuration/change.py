@@ -59,6 +59,7 @@ class Change:
         self._tracker_ids: set[int] = set()
         self._to_rekey: set[int] = set()
         self._assigning: set[Transition] = set()
+        self._created_inactive: set[int] = set()
         self._administrators = list(_active_superusers())
 
     def save(self, *rows: Model) -> None:
@@ -127,6 +128,8 @@ class Change:
         check_values(row)
         with explaining_constraints(row):
             row.save(force_insert=True)
+        if isinstance(row, User) and not row.is_active:
+            self._created_inactive.add(row.pk)
         self._stamped.add(row)
         self._note(row)
         if isinstance(row, Transition):
@@ -174,7 +177,9 @@ class Change:
             if tracker.pk in self._to_rekey:
                 keys.rekey(tracker)
         for transition in self._assigning:
-            check_assignee(transition)
+            # An export brings along an assignee who has left, and must still apply.
+            if transition.assign_to_id not in self._created_inactive:
+                check_assignee(transition)
         # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.
         connection.check_constraints()
 

@@ -17,7 +17,8 @@ class Body(Schema):
     def read(cls, node: Node) -> Self:
         if node.value and not isinstance(node.value, dict):
             raise values.wrong(node, 'a mapping, like {text: "{{ text }}"}')
-        return super().read(node)
+        # No body at all sends everything, which an empty one must not.
+        return cls("{}") if node.value == {} else super().read(node)
 
 
 WEBHOOK = Shape(
