@@ -6,12 +6,19 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.chromium import find_chromium
 from tests.support.desk import Desk
+from tests.support.receivers import mail_server
 from tests.support.server import Server
 
 
 @pytest.fixture(scope="package")
-def desk():
-    with Server() as server, closing(Desk(server)) as desk:
+def postbox():
+    with mail_server() as postbox:
+        yield postbox
+
+
+@pytest.fixture(scope="package")
+def desk(postbox):
+    with Server(env={"EMAIL_URL": f"smtp://127.0.0.1:{postbox.port}"}) as server, closing(Desk(server)) as desk:
         yield desk
         assert "Traceback" not in server.output
 
