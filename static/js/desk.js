@@ -27,7 +27,14 @@ const list = new List({
   onChoose: choose,
   onDrawn: () => selection.show(),
 });
-const pane = new Pane({ element: byId("pane"), user, onClose: hidePane, onOpen: choose, onActed: () => connection.poll() });
+const pane = new Pane({
+  element: byId("pane"),
+  user,
+  onClose: hidePane,
+  onOpen: choose,
+  onActed: () => connection.poll(),
+  onTrouble: showTrouble,
+});
 const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: showTrouble });
 const connection = new Connection({
   socketPath: "/ws/desk/",

@@ -21,8 +21,8 @@ export class Pane {
   #ticket = 0;
   #aimedAt = null;
 
-  constructor({ element, user, onClose, onOpen, onActed }) {
-    Object.assign(this, { element, user, onActed });
+  constructor({ element, user, onClose, onOpen, onActed, onTrouble }) {
+    Object.assign(this, { element, user, onActed, onTrouble });
     if (this.#form) this.#adopt();
     element.addEventListener("submit", (event) => this.#submit(event));
     element.addEventListener("input", ({ target }) => (target.name === "text" ? this.#typed() : (target.dataset.chosen = "")));
@@ -167,8 +167,12 @@ export class Pane {
 
     const fresh = parse(answer.text).querySelector("form[data-item]");
     if (fresh && answer.status === 200 && ["comment", "transition"].includes(button.name)) this.#dropDraft(form, draftKey, text);
-    if (ticket !== this.#ticket) return;
-    if (!fresh) return this.complain(answer.sentence ? `${answer.sentence} Your text is kept.` : NO_ANSWER);
+    const failure = answer.sentence ? `${answer.sentence} Your text is kept.` : NO_ANSWER;
+    if (ticket !== this.#ticket) {
+      const refusal = fresh ? fresh.querySelector('[data-region="refusal"]').textContent.trim() : failure;
+      return refusal && this.onTrouble(`#${form.dataset.item}: ${refusal}`);
+    }
+    if (!fresh) return this.complain(failure);
     this.#marks = new URLSearchParams({ seen: fresh.elements.version.value });
     this.#markup.delete("refusal");
     this.#aimedAt = null;

@@ -82,6 +82,20 @@ def test_the_slower_of_two_people_is_told_what_changed_and_keeps_their_text(desk
     expect(button(page, "Close")).to_have_count(0)
 
 
+def test_a_refusal_is_told_to_someone_who_has_already_opened_the_next_item(desk, new_page, sym):
+    first, second = desk.alert(sym), desk.alert(sym)
+    page = visit(new_page(desk.cookies("analyst")), f"sym={sym}&item={first}")
+    held = []
+    page.route(f"**/items/{first}/?*", lambda route: held.append(route), times=1)
+
+    button(page, "Comment").click()
+    row(page, second).click()
+    expect(page.locator("#pane h2")).to_contain_text(f"#{second}")
+    held[0].continue_()
+
+    expect(page.locator("#said")).to_have_text(f"#{first}: A comment needs some text.")
+
+
 def test_a_double_click_makes_one_transition(desk, new_page, sym):
     item_id = desk.alert(sym)
     page = visit(new_page(desk.cookies("analyst")), f"item={item_id}")

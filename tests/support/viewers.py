@@ -39,7 +39,7 @@ class DeskPage(Subscriber):
     def take(self, frame):
         rows = self.state.get("rows", {}) | {int(pk): html for pk, html in frame.get("rows", {}).items()}
         self.state = self.state | {name: value for name, value in frame.items() if name not in ("type", "catalog")}
-        self.state["rows"] = {pk: rows[pk] for pk in self.state["order"]}
+        self.state["rows"] = {pk: rows[pk] for pk in self.state["order"] if pk in rows}
 
 
 class Live:

@@ -170,4 +170,5 @@ def test_a_long_list_reaches_the_desk_over_several_rounds(cast, live, monkeypatc
     page = live.add(DeskPage(cast.analyst))
 
     assert [len(frame["rows"]) for frame in page.frames] == [2, 2, 1]
-    assert page.state["order"] == ids[::-1]
+    assert [frame["order"] for frame in page.frames if "order" in frame] == [ids[::-1]]
+    assert list(page.state["rows"]) == ids[::-1]

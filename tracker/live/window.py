@@ -82,9 +82,10 @@ class Window:
         }
         state = {
             "catalog": access.catalog.epoch,
-            "order": list(self._held),
+            # Rows that are yet to be drawn too, or a page that has them from before would drop them meanwhile.
+            "order": list(revisions),
             "view": {"oldest_first": self.max_rows > 0, "audiences": sorted(access.audiences)},
-            "total": f"{len(self._held):,} of {total}",
+            "total": f"{len(revisions):,} of {total}",
             "counts": round_.once(("counts", access.audiences), lambda: _counts(round_, access)),
             "item": self._open_item(access),
             "linked": links.versions(self._linked),
