@@ -56,7 +56,8 @@ def web(descriptor: str) -> None:
 
 def worker() -> None:
     # Tasks mostly wait for the database or the network, and threads need no memory of their own.
-    _celery("worker", "--pool=threads", "--concurrency=8", "--without-mingle", "--without-gossip")
+    alone = ("--without-mingle", "--without-gossip", "--without-heartbeat")
+    _celery("worker", "--pool=threads", "--concurrency=8", *alone)
 
 
 def beat() -> None:

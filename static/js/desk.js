@@ -159,6 +159,7 @@ function showState(state, heardAt, cause) {
     trouble.replaceChildren("You have been signed out. Anything that you had typed is kept. ", link);
     list.clear();
     selection.clear();
+    dialog.element.close();
     pane.open(0);
     byId("navigation").replaceChildren();
     byId("total").textContent = "";

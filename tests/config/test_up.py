@@ -60,6 +60,12 @@ def test_the_first_start_makes_only_an_administrator_with_a_generated_password(d
     assert "Warning" not in desk.first_output
 
 
+def test_an_idle_desk_sends_the_database_nothing_that_fails(desk):
+    sent = "SELECT FROM pg_sequences WHERE schemaname = 'pgmq' AND last_value > 6"
+    wait_for(lambda: query(desk, sent), "a few sweeps")
+    assert "ERROR" not in (desk.home / "postgres.log").read_text()
+
+
 def test_it_listens_on_loopback_and_nowhere_else(desk):
     listening = {
         tuple(connection.laddr)

@@ -150,6 +150,13 @@ def test_fields_say_how_to_draw_each_property():
 
 
 @override_settings(TIME_ZONE="Europe/London")
+def test_a_nullable_field_and_a_default_time_are_drawn_as_a_browser_takes_them():
+    seen = {"type": "string", "format": "date-time", "default": "2026-07-02T09:30:00Z"}
+    note, seen = forms.fields({"properties": {"note": {"type": ["string", "null"]}, "seen": seen}})
+    assert (note.kind, seen.default) == ("text", "2026-07-02T10:30")
+
+
+@override_settings(TIME_ZONE="Europe/London")
 def test_a_browsers_strings_become_exact_values():
     posted = {"cause": ["Unknown"], "loss": [".10"], "trade_count": ["007"], "ticket": [" "], "notes": ["a\r\nb"]}
     posted |= {"seen": ["2027-07-01T09:30"], "rules": ["1", "2"], "more": ['{"n": 1.50}'], "other": ["x"]}

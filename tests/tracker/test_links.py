@@ -105,7 +105,7 @@ def test_one_item_outside_the_allowed_queues_means_no_case(cast, cases, three):
     cases.allowed_queues.add(queue("Investigating"))
     for each in three[:2]:
         make_transition(cast.analyst, each, "Investigate")
-    with refused(400, "queue_not_allowed", f"#{three[2]} is in Open"):
+    with refused(400, "queue_not_allowed", f"#{three[2]} is in LateTrade/Open"):
         case_of(cast.analyst, *three)
     assert (Item.objects.count(), Link.objects.count(), kinds(three[0])[-1]) == (3, 0, "transitioned")
     assert counts_are_true()

@@ -29,11 +29,14 @@ def ensure_administrator(actor: Actor) -> str | None:
     Access(actor).require_administrator()
     if User.objects.filter(is_superuser=True).exists():
         return None
-    if User.objects.filter(username="admin").exists():
-        # Promoting that account would hand everything to whoever holds its tokens.
+    user, is_new = User.objects.get_or_create(username="admin")
+    # A file may have named the account. Once someone can use it, promoting it would hand them everything.
+    if not is_new and (user.has_usable_password() or Token.objects.filter(user=user).exists()):
         raise Conflict("There is no administrator, and the name admin is taken. Run createsuperuser to make one.")
     password = generate_password()
-    User.objects.create_superuser("admin", password=password)
+    user.is_superuser = user.is_staff = user.is_active = True
+    user.set_password(password)
+    user.save()
     return password
 
 

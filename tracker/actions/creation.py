@@ -72,7 +72,7 @@ def _link(actor: Actor, item_id: int, links: Sequence[tuple[str, int]]) -> list[
             for other in others:
                 if other.queue_id not in allowed:
                     raise Invalid(
-                        f"#{other.pk} is in {known.queues[other.queue_id].name}, from which "
+                        f"#{other.pk} is in {known.queues[other.queue_id].full_name}, from which "
                         f"{known.trackers[work.item.tracker_id].name} takes no linked items.",
                         code="queue_not_allowed",
                     )

@@ -1,6 +1,7 @@
 """A form as a page draws it, and as a browser posts it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
@@ -64,7 +65,10 @@ def _parts(schema: Schema) -> dict[str, Schema]:
 def _kind(part: Schema) -> str:
     if _options(part):
         return "select"
-    match part.get("type"):
+    declared = part.get("type")
+    # What may also be null is drawn as its other type, since leaving it blank leaves it out.
+    types = [each for each in declared if each != "null"] if isinstance(declared, list) else [declared]
+    match types[0] if len(types) == 1 else None:
         case "boolean":
             return "checkbox"
         case "number" | "integer":
@@ -102,6 +106,9 @@ def _field(name: str, part: Schema, required: bool) -> Field:
         # A browser counts steps from the minimum, and the schema from zero, so only the server checks them.
         attributes["step"] = "any"
     shown = exactjson.dumps(default) if kind == "json" else _text(default)
+    if kind == "datetime-local":
+        with suppress(ValueError, OverflowError):
+            shown = f"{timezone.localtime(datetime.fromisoformat(shown)):%Y-%m-%dT%H:%M}"
     return Field(
         name=name,
         label=part.get("title") or name.replace("_", " ").capitalize(),
