@@ -24,6 +24,8 @@ def test_the_demo_has_a_past_a_feed_and_a_curl_line_that_works():
         assert stat.S_IMODE((demo.home / "demo-credentials.json").stat().st_mode) == 0o600
 
         # Through the real beat, queue and worker.
+        mentions = "print(Notice.objects.filter(user__username='supervisor', reason='mentioned').exists())"
+        wait_for(lambda: demo.python(mentions) == "True", "a notice")
         demo.python(
             "every = IntervalSchedule.objects.get(every=30); every.every = 1; every.save();"
             "Queue.objects.filter(name='Open').update(ttl='1 second')"

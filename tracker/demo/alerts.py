@@ -31,7 +31,9 @@ def any_alert(dice: Random) -> Alert:
 
 def late_trade_of(dice: Random, desk: str) -> Alert:
     alert = _alert(dice, _late_trade)
-    alert["payload"]["desk"] = desk
+    # An order number that no other alert has, so that it makes an item of its own.
+    alert["alertkey"] = order = f"{alert['alertkey']}-B"
+    alert["payload"] |= {"order": order, "desk": desk}
     return alert
 
 

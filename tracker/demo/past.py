@@ -25,7 +25,7 @@ from tracker.demo.feed import send
 DAYS = 21
 ALERTS_A_DAY = 9
 ALERTS_OF_THE_LAST_HOURS = 30
-CASES_DAYS_AGO = (16, 9, 0.1)
+CASES_DAYS_AGO = (16, 9, 0.03)
 
 # A story acts, and yields the time of its next step.
 Story = Iterator[datetime]
@@ -102,6 +102,8 @@ class Past:
         case = create_item(analyst, "Cases", f"{desk} keeps reporting late", payload={"desk": desk}, links=links).pk
         orders = "".join(f"{each['alertkey']},{each['sym']},{each['payload']['minutes_late']}\n" for each in alerts)
         attach(analyst, [case], SimpleUploadedFile("orders.csv", f"order,sym,minutes_late\n{orders}".encode()))
+        assign(analyst, case, group="analysts")
+        add_comment(analyst, case, "@supervisor all three went through one gateway. The orders are attached.")
         yield clock.now() + timedelta(hours=3)
         comment = "One gateway held all three reports back. It has been replaced."
         make_transition(analyst, case, "Close case", comment=comment, resolution="Resolved")
