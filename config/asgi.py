@@ -11,6 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from servestatic import ServeStatic
 
 from config.bridge import Bridge
+from tracker.common.tables.limits import MAX_BYTES
 
 # Each keeps a database connection.
 _THREADS = 16
@@ -26,7 +27,7 @@ def _application() -> Any:
 
     from tracker.live.routing import sockets
 
-    http = Bridge(site, threads=_THREADS, max_body=settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    http = Bridge(site, threads=_THREADS, max_body=settings.DATA_UPLOAD_MAX_MEMORY_SIZE, max_form=MAX_BYTES)
     return ProtocolTypeRouter({"http": http, "websocket": sockets})
 
 

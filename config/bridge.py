@@ -25,8 +25,9 @@ async def _until_the_client_leaves(receive: Receive) -> None:
 
 
 class Bridge:
-    def __init__(self, application: WSGIApplication, *, threads: int, max_body: int) -> None:
-        self._application, self._max_body = application, max_body
+    def __init__(self, application: WSGIApplication, *, threads: int, max_body: int, max_form: int = 0) -> None:
+        """`max_form` is a larger limit for multipart forms, which carry files."""
+        self._application, self._max_body, self._max_form = application, max_body, max(max_form, max_body)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="request")
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
@@ -36,8 +37,11 @@ class Bridge:
             scope = scope | {"headers": [header for header in scope["headers"] if b"_" not in header[0]]}
             environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
             # A body past the limit is left unread. The application refuses it by its length.
-            if int(environ.get("CONTENT_LENGTH", 0)) <= self._max_body:
-                if not await self._read(receive, body):
+            most = (
+                self._max_form if environ.get("CONTENT_TYPE", "").startswith("multipart/form-data") else self._max_body
+            )
+            if int(environ.get("CONTENT_LENGTH", 0)) <= most:
+                if not await self._read(receive, body, most):
                     return
                 environ["CONTENT_LENGTH"] = str(body.tell())
                 body.seek(0)
@@ -65,11 +69,11 @@ class Bridge:
         finally:
             departure.cancel()
 
-    async def _read(self, receive: Receive, body: IO[bytes]) -> bool:
+    async def _read(self, receive: Receive, body: IO[bytes], most: int) -> bool:
         """Returns False if the client left."""
         while (message := await receive())["type"] == "http.request":
             body.write(message.get("body", b""))
-            if not message.get("more_body") or body.tell() > self._max_body:
+            if not message.get("more_body") or body.tell() > most:
                 return True
         return False
 

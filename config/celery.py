@@ -43,6 +43,8 @@ app.add_defaults(
         # The names of control queues are longer than PGMQ allows.
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
+        # Each sweep adds itself.
+        "beat_schedule": {},
         "beat_scheduler": "django_celery_beat.schedulers:DatabaseScheduler",
         # Beat mishandles clock changes, so business time zones are kept on our own rows.
         "timezone": "UTC",

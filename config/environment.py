@@ -59,3 +59,4 @@ ALLOWED_HOSTS = allowed_hosts(env.str("ACTION_TRACKER_HOST", default=""), PUBLIC
 EMAIL: dict[str, Any] = env.email_url("EMAIL_URL") if env.str("EMAIL_URL", default="") else {}
 EMAIL_FROM = env.str("EMAIL_FROM", default="") or f"action-tracker@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 CLAMAV_URL = env.str("CLAMAV_URL", default="")
+LIMITS_POOL_SIZE = max(env.int("ACTION_TRACKER_LIMITS_POOL_SIZE", default=4), 1)

@@ -44,6 +44,10 @@ INSTALLED_APPS = [
     "rest_framework",
     "config",
     "tracker",
+    # In the order in which their sections of a configuration file are applied: a limit may watch an extract.
+    "extracts",
+    "limits",
+    "dcr",
 ]
 
 MIDDLEWARE = [
@@ -132,18 +136,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_PATCH": False,
 }
 
-# A sweep that has not started when the next is due is dropped, so none pile up while the worker is away.
-CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"tracker.tasks.{name}", "schedule": seconds, "options": {"expire_seconds": seconds}}
-    for name, seconds in {
-        "mark_overdue": 5,
-        "tidy": 5,
-        "notifications.dispatch": 2,
-        "notifications.deliver": 2,
-        "attachments.scan": 3,
-        "archive.end_of_day": 30,
-    }.items()
-}
+LIMITS_POOL_SIZE = environment.LIMITS_POOL_SIZE
 
 LOGGING = {
     "version": 1,

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.http import HttpRequest
 from django.templatetags.static import static
 from django.urls import reverse_lazy
+from django.utils.text import capfirst
 
 
-def _page(title: str, icon: str, model: str) -> dict[str, Any]:
+def _page(title: Any, icon: str, model: str) -> dict[str, Any]:
     return {"title": title, "icon": icon, "link": reverse_lazy(f"admin:{model}_changelist")}
 
 
@@ -36,6 +38,21 @@ _MENU = {
     ],
 }
 
+
+def _navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    """The engine's pages, and then each other admin that names a `menu_icon`, under its app."""
+    from django.contrib import admin
+
+    menu = {title: list(pages) for title, pages in _MENU.items()}
+    for model, model_admin in admin.site._registry.items():
+        if icon := getattr(model_admin, "menu_icon", None):
+            meta = model._meta
+            page = _page(capfirst(meta.verbose_name_plural), icon, f"{meta.app_label}_{meta.model_name}")
+            menu.setdefault(str(meta.app_config.verbose_name), []).append(page)
+    back = {"title": "Back to the desk", "icon": "arrow_back", "link": "/", "active": False}
+    return [{"items": [back]}, *({"title": title, "items": items} for title, items in menu.items())]
+
+
 _BLUE = {
     "50": "#f2f6fe",
     "100": "#e7eefd",
@@ -59,10 +76,5 @@ UNFOLD = {
     "COLORS": {"primary": _BLUE},
     "STYLES": [lambda request: static("css/admin.css")],
     "SCRIPTS": [lambda request: static("js/admin.js")],
-    "SIDEBAR": {
-        "navigation": [
-            {"items": [{"title": "Back to the desk", "icon": "arrow_back", "link": "/", "active": False}]},
-            *({"title": title, "items": items} for title, items in _MENU.items()),
-        ]
-    },
+    "SIDEBAR": {"navigation": _navigation},
 }

@@ -9,7 +9,7 @@ from tracker import catalog as catalogs
 from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, NotFound, Unauthenticated
-from tracker.models import Entry, Grant, Item, Queue, Token, Tracker, Transition
+from tracker.models import Audience, Entry, Grant, Item, Queue, Token, Tracker, Transition
 
 NOBODY: frozenset[int] = frozenset()
 
@@ -48,10 +48,17 @@ class Access:
 
     @cached_property
     def places(self) -> list[tuple[int, Queue]]:
-        """Each (audience, queue) that may hold a visible item. Other audiences use the built-in trackers."""
-        queues_of = self.catalog.queues_of
-        shared = [queue for tracker in self.catalog.builtin.values() for queue in queues_of[tracker.pk]]
-        return [(each, queue) for each in sorted(self.audiences) for queue in queues_of.get(each, shared)]
+        """Each (audience, queue) that may hold a visible item."""
+        return [(each, queue) for each in sorted(self.audiences) for queue in self.catalog.queues_for.get(each, ())]
+
+    def visible(self, kind: type[Audience]) -> frozenset[int]:
+        """The ids of the cubes, say, that the actor sees."""
+        return self.audiences & self.catalog.audiences_of[kind]
+
+    def knows_of(self, audience_id: int) -> bool:
+        """Whether the actor holds any grant on it, even one that shows nothing."""
+        held = (groups for (each, _), groups in self.catalog.grants.items() if each == audience_id)
+        return self.unrestricted or not all(map(self.groups.isdisjoint, held))
 
     @cached_property
     def trackers(self) -> list[Tracker]:
@@ -115,6 +122,12 @@ class Access:
         if not self.works(item.audience_id):
             raise Forbidden(f"You may read #{item.pk}, but not work it.")
 
+    def require(self, grant: str, audience_id: int, deed: str) -> None:
+        """For a write to something that the actor knows of. `deed` ends the sentence "You may not"."""
+        self.require_write()
+        if not self.holds(grant, audience_id):
+            raise Forbidden(f"You may not {deed}.")
+
     def require_administrator(self) -> None:
         self.require_write()
         if not self.unrestricted:
@@ -141,8 +154,13 @@ def user_works(catalog: Catalog, user_id: int, audience_id: int) -> bool:
 
 def working_users(catalog: Catalog, audience_id: int) -> dict[str, int]:
     """The users who may work an audience's items, by name."""
+    return users_holding(catalog, Grant.WORK, audience_id)
+
+
+def users_holding(catalog: Catalog, grant: str, audience_id: int) -> dict[str, int]:
+    """The active users who hold a grant, administrators included, by name."""
     return {
         person.name: pk
         for pk, person in sorted(catalog.people.items(), key=lambda pair: pair[1].name)
-        if user_works(catalog, pk, audience_id)
+        if person.is_active and Access(Actor(person.name, pk), catalog).holds(grant, audience_id)
     }

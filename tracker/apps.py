@@ -7,14 +7,14 @@ from django.db.models.signals import post_migrate
 
 
 def _install_built_ins(**kwargs: Any) -> None:
-    from tracker.actions.builtin import ensure_link_types, ensure_system_tracker
+    from tracker.actions.builtin import ensure_link_types, ensure_trackers
     from tracker.common.actor import Actor
 
     executor = MigrationExecutor(connection)
     # Today's models fit only a database that is fully migrated.
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes("tracker")):
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
         installer = Actor.system("install")
-        ensure_system_tracker(installer)
+        ensure_trackers(installer)
         ensure_link_types(installer)
 
 

@@ -33,15 +33,21 @@ def calendar_faults(calendar: Calendar) -> dict[str, str]:
     return faults
 
 
+def is_business_day(calendar: Calendar | None, day: date) -> bool:
+    """Without a calendar, Monday to Friday are."""
+    calendar = calendar or Calendar()
+    days_off = _dates(calendar.holidays), _public_holidays(calendar.public_holidays)
+    return day.weekday() in _weekdays(calendar.days) and not any(day in each for each in days_off)
+
+
 def go_back(calendar: Calendar, moment: datetime, length: timedelta) -> datetime | None:
     """The latest time that lies `length` of business time before `moment`, unless that is decades ago."""
-    zone, weekdays = _zone(calendar.time_zone), _weekdays(calendar.days)
-    public, further = _public_holidays(calendar.public_holidays), _dates(calendar.holidays)
+    zone = _zone(calendar.time_zone)
     # Hours that run past midnight belong to the day on which they open.
     overnight = _DAY if calendar.closes <= calendar.opens else timedelta()
     today = moment.astimezone(zone).date()
     for day in (today - back * _DAY for back in range(_MOST_DAYS_BACK)):
-        if day.weekday() not in weekdays or day in further or day in public:
+        if not is_business_day(calendar, day):
             continue
         # Python subtracts two times of one zone by the wall clock, which is an hour out over a clock change.
         opens = datetime.combine(day, calendar.opens, zone).astimezone(UTC)
@@ -61,6 +67,7 @@ def _zone(name: str) -> tzinfo:
     return ZoneInfo(name) if name else timezone.get_default_timezone()
 
 
+@cache
 def _weekdays(text: str) -> set[int]:
     names = text.lower().split()
     if not names or not set(names) <= set(DAYS):
@@ -68,6 +75,7 @@ def _weekdays(text: str) -> set[int]:
     return set(map(DAYS.index, names))
 
 
+@cache
 def _dates(text: str) -> set[date]:
     dates = set()
     for word in text.split():

@@ -22,6 +22,7 @@ from tracker.models import (
     Audience,
     AudienceGrant,
     Calendar,
+    Grant,
     Item,
     LinkType,
     Queue,
@@ -63,6 +64,7 @@ class Catalog:
         self.epoch = epoch
         self._load_workflows()
         self._load_people()
+        self._load_audiences()
         self._load_grants()
 
     def _load_workflows(self) -> None:
@@ -100,16 +102,36 @@ class Catalog:
         tokens = Token.objects.values_list("digest", "user_id", "read_only")
         self.tokens = {digest: TokenUse(user_id, read_only) for digest, user_id, read_only in tokens}
 
-    def _load_grants(self) -> None:
+    def _load_audiences(self) -> None:
         self.audiences = frozenset(Audience.objects.values_list("pk", flat=True))
+        kinds: list[Any] = [kind for kind in Audience.__subclasses__() if kind is not Tracker]
+        lent = frozenset(self.builtin[key].pk for kind in kinds for key in kind.uses if key in self.builtin)
+        self.queues_for = {pk: queues for pk, queues in self.queues_of.items() if pk not in lent}
+        self.audiences_of: dict[type[Audience], frozenset[int]] = {}
+        self._seen_with: dict[int, int] = {}
+        for kind in kinds:
+            found = dict(kind.objects.values_list("pk", kind.seen_with or "pk"))
+            used = [queue for key in kind.uses if key in self.builtin for queue in self.queues_of[self.builtin[key].pk]]
+            self.audiences_of[kind] = frozenset(found)
+            self.queues_for |= dict.fromkeys(found, used)
+            self._seen_with |= {pk: other for pk, other in found.items() if other not in (None, pk)}
+
+    def _load_grants(self) -> None:
         models: list[Any] = AudienceGrant.__subclasses__()
-        self.grants: dict[tuple[int, str], frozenset[int]] = _sets(
-            ((audience, codename), group)
+        rows = [
+            (audience, codename, model.implies.get(codename, codename), group)
             for model in models
             for audience, codename, group in model.objects.values_list(
                 "content_object", "permission__codename", "group"
             )
+        ]
+        self.given: dict[tuple[int, str], frozenset[int]] = _sets(((row[0], row[1]), row[3]) for row in rows)
+        self.grants: dict[tuple[int, str], frozenset[int]] = _sets(
+            ((audience, codename), group) for audience, *codenames, group in rows for codename in codenames
         )
+        for audience, other in self._seen_with.items():
+            seeing = [(audience, Grant.VIEW), (other, Grant.VIEW), (other, Grant.WORK)]
+            self.grants[audience, Grant.VIEW] = frozenset(chain(*(self.grants.get(each, ()) for each in seeing)))
         self.queue_groups = _sets(QueueGrant.objects.values_list("content_object", "group"))
         self.transition_groups = _sets(TransitionGrant.objects.values_list("content_object", "group"))
 

@@ -1,17 +1,16 @@
-"""What each role gets from every route. A route that the table lacks fails the walk."""
+"""What each role gets from every route. A route fails the walk unless it is here or in an app's test_roles file."""
 
-import json
 import re
-from typing import NamedTuple
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
-from django.test import Client
-from django.urls import get_resolver, reverse
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure
+from tests.support.surfaces import Case, File, ask, routes, signed_in
 from tests.support.viewers import DeskPage, Live, Subscriber
 from tracker.actions.accounts import create_token
 from tracker.actions.attachments import attach
@@ -29,21 +28,10 @@ ROLES = ("anonymous", "stranger", "feed", "auditor", "analyst", "admin")
 READERS = ("auditor", "analyst", "admin")
 
 
-class Case(NamedTuple):
-    """`statuses` follow ROLES. `shows` is what only readers may find in the answer."""
-
-    route: str
-    method: str
-    statuses: tuple
-    body: dict | list | None = None
-    shows: str = ""
-    query: str = ""
-
-
 PAGE, API = (302, 200, 200, 200, 200, 200), (401, 200, 200, 200, 200, 200)
 READ, PUBLIC = (401, 404, 404, 200, 200, 200), (200,) * 6
 ADMIN = (401, 403, 403, 403, 403, 200)
-FILE = "a file"
+FILE = File("more.txt", b"More")
 
 
 def work(status):
@@ -144,15 +132,6 @@ DIALOGS = ("create", "attach", "edit", "link", "move", "progress")
 FETCHED = ("desk-poll", "desk-navigation", "item", "lock", "unread", *DIALOGS)
 
 
-def routes(patterns=None, prefix="", namespace=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        path = prefix + str(each.pattern)
-        if hasattr(each, "url_patterns"):
-            yield from routes(each.url_patterns, path, f"{each.namespace}:" if each.namespace else namespace)
-        else:
-            yield f"{namespace}{each.name}", path
-
-
 @pytest.fixture
 def item(cast):
     configure(cast.tracker, locking=True, case=True)
@@ -165,34 +144,18 @@ def item(cast):
     return item_id
 
 
-def signed_in(cast, role):
-    client = Client()
-    if role != "anonymous":
-        client.force_login(cast.user(role))
-    return client
-
-
 def call(cast, role, case, item, **token_options):
     create_token(SYSTEM, "analyst", "The analyst's")
     known = {"item": item, "other": Link.objects.get().target_id, "attachment_id": Attachment.objects.get().pk}
     known |= {"id": Token.objects.first().pk if case.route == "revoke-token" else item}
     known |= {"seq": 2, "name": "LateTrade", "uidb64": "MQ", "token": "wrong"}
-    url = reverse(case.route, args=[known[name] for name in re.findall(r"(\w+)>", dict(routes())[case.route])])
-    url += f"?{case.query.format(**known)}"
-    body = json.loads(re.sub(r"\{(\w+)\}", lambda found: str(known[found[1]]), json.dumps(case.body)))
-    if has_file := "file" in (body or ()):
-        body["file"] = SimpleUploadedFile("more.txt", b"More")
-    if not case.route.startswith("api:") or case.route == "api:docs":
-        headers = {"X-Requested-With": "fetch"} if case.route in FETCHED else {}
-        return getattr(signed_in(cast, role), case.method)(url, body, headers=headers)
-    token = "none" if role == "anonymous" else create_token(SYSTEM, role, "Test", **token_options)
-    options = {"content_type": "application/json"} if body and not has_file else {}
-    return getattr(Client(), case.method)(url, body, headers={"Authorization": f"Bearer {token}"}, **options)
+    return ask(cast, role, case._replace(fetched=case.route in FETCHED), known, **token_options)
 
 
 def test_the_table_has_every_route():
     ours = {name for name, _ in routes() if not name.startswith("admin:")}
-    assert ours == {case.route for case in CASES}
+    of_apps = (f"tests.{path.parent.name}.{path.stem}" for path in Path(__file__).parents[1].glob("*/test_roles*.py"))
+    assert ours == {case.route for cases in (CASES, *(import_module(each).CASES for each in of_apps)) for case in cases}
     assert [str(route.pattern) for route in socket_routes] == ["ws/v1/items/", "ws/desk/", ""]
 
 

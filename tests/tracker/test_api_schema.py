@@ -5,9 +5,10 @@ from drf_spectacular.drainage import reset_generator_stats
 from rest_framework.serializers import ListSerializer
 
 from tests.support.rest import ALERT, Caller, read
+from tests.support.surfaces import routes
 from tracker.actions.ingest import Outcome
 from tracker.actions.ingest.alert import _Sent
-from tracker.api import answers, trackers, urls, workflow_settings
+from tracker.api import answers, trackers, workflow_settings
 
 
 def assert_shaped(row, shape):
@@ -30,8 +31,8 @@ def test_the_schema_is_valid_without_warnings(tmp_path):
 
 
 def test_the_schema_holds_every_route_and_its_page_needs_signing_in(cast, client):
-    routes = {re.sub(r"<\w+:(\w+)>", r"{\1}", f"/api/v1/{each.pattern}") for each in urls.urlpatterns}
-    assert routes - Caller("stranger").get("schema/").json()["paths"].keys() == {
+    paths = {re.sub(r"<\w+:(\w+)>", r"{\1}", f"/{path}") for name, path in routes() if name.startswith("api:")}
+    assert paths - Caller("stranger").get("schema/").json()["paths"].keys() == {
         f"/api/v1/{route}" for route in ("", "schema/", "docs/")
     }
     assert client.get("/api/v1/docs/").status_code == 302

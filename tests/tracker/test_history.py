@@ -9,6 +9,7 @@ from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, kinds, refused
 from tests.support.webhook import deliver, firing, resolved
 from tracker.access import Access
+from tracker.actions.app_items import note, restate
 from tracker.actions.assignment import assign
 from tracker.actions.attachments import attach, delete_attachment, scanning
 from tracker.actions.comments import MAX_COMMENT_LENGTH, add_comment, delete_comment
@@ -18,6 +19,7 @@ from tracker.actions.locks import lock, unlock
 from tracker.actions.overdue import mark_overdue
 from tracker.actions.progress import progress_links
 from tracker.actions.transitions import make_transition
+from tracker.actions.work import working
 from tracker.common import clock, sql
 from tracker.models import Alert, Comment, Entry, Kind
 from tracker.models.episodes import Episode
@@ -57,6 +59,9 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, se
     deliver(cast, firing())
     Episode.objects.update(item=worked)
     deliver(cast, resolved())
+    with working(SYSTEM, worked) as work:
+        note(work, "saw it recover")
+        restate(work, "corrected it", summary="Corrected")
 
     assert set(kinds(worked)) == {kind for name, kind in vars(Kind).items() if name.isupper()}
     assert chain_is_whole(worked)
@@ -86,6 +91,8 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, se
         f"analyst skipped #{other}: It is in Escalated already.",
         f"analyst removed the link: contains #{other}",
         "feed reported its alert resolved",
+        "system:test saw it recover",
+        "system:test corrected it",
     ]
 
 

@@ -149,7 +149,7 @@ def test_only_the_product_chooses_an_audience(cast):
         ingest(cast.admin, [alert], audience_id=audience.pk)
     (result,) = ingest(Actor.system("system"), [alert], audience_id=audience.pk)
     assert cast.item(result.item).audience == audience
-    assert (found(cast.admin), found(cast.analyst)) == ([result.item], [])
+    assert ingest(Actor.system("system"), [alert])[0].outcome == "created"
     assert ingest(Actor.system("import"), [alert])[0].refusal.status == 403
 
 

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from django.contrib.auth.models import Group
 from guardian.shortcuts import assign_perm
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure, kinds, queue, refused, transition
-from tracker import catalog, hooks
+from tracker import blueprints, catalog
 from tracker.access import Access
 from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
@@ -190,9 +192,9 @@ def test_a_built_in_queue_is_found_by_its_role_whatever_it_is_called(cast):
 def test_a_built_in_trackers_guard_stops_even_a_superuser_and_leaves_no_trace(cast, monkeypatch):
     def guard(move):
         if move.target == catalog.current().queue_with_role("system", "closed"):
-            raise Conflict(f"{move.actor.name} may not {move.transition.name} yet.")
+            raise Conflict(f"{move.access.actor.name} may not {move.transition.name} yet.")
 
-    monkeypatch.setitem(hooks.guards, "system", guard)
+    monkeypatch.setitem(blueprints.by_key, "system", replace(blueprints.SYSTEM, guard=guard))
     item_id = cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].item
     with refused(409, "conflict", "admin may not Close yet."):
         make_transition(cast.admin, item_id, "Close", comment="Forced.")
@@ -206,7 +208,7 @@ def test_the_guard_also_sits_on_reopening_by_hand_and_by_an_alert(cast, monkeypa
 
     Tracker.objects.filter(builtin="system").update(persist_reissues=True)
     item_id = moved(cast.admin, cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].item, "Close")
-    monkeypatch.setitem(hooks.guards, "system", guard)
+    monkeypatch.setitem(blueprints.by_key, "system", replace(blueprints.SYSTEM, guard=guard))
     with refused(409, "conflict", "It stays closed."):
         make_transition(cast.admin, item_id, "Reopen")
     assert cast.send({"tracker": "System"}, actor=Actor.system("system"))[0].outcome == "created"

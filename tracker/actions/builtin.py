@@ -1,15 +1,19 @@
-"""What every system starts with: the tracker that the product itself raises items on, and some link types."""
+"""What every system starts with: the trackers that the product itself raises items on, and some link types."""
+
+from itertools import chain, count
+from typing import Any
 
 from django.db import transaction
 
-from tracker import catalog
+from tracker import blueprints, catalog
 from tracker.access import Access
+from tracker.blueprints import Blueprint
 from tracker.common.actor import Actor
-from tracker.models import LinkType, Queue, Tracker, Transition
+from tracker.models import LinkType, Queue, Resolution, Tracker, Transition
 from tracker.models.link_types import BUNDLED
 from tracker.models.workflow import REOPEN
 
-SYSTEM = "system"
+SYSTEM = blueprints.SYSTEM.key
 
 
 @transaction.atomic
@@ -23,24 +27,53 @@ def ensure_link_types(actor: Actor) -> None:
 
 
 @transaction.atomic
-def ensure_system_tracker(actor: Actor) -> None:
-    """Only administrators see it, until they grant it to a group."""
+def ensure_trackers(actor: Actor) -> None:
     catalog.lock_for_change()
     Access(actor).require_administrator()
-    if Tracker.objects.filter(builtin=SYSTEM).exists():
-        return
-    by = {"created_by": actor.name, "modified_by": actor.name}
+    stored = dict(Tracker.objects.values_list("name", "builtin"))
+    for blueprint in blueprints.by_key.values():
+        if blueprint.key not in stored.values():
+            # An upgrade can bring a name that a desk already uses.
+            names = chain([blueprint.name], (f"{blueprint.name} {number}" for number in count(2)))
+            _install(blueprint, next(name for name in names if name not in stored), actor)
+
+
+def _install(blueprint: Blueprint, name: str, actor: Actor) -> None:
+    by: dict[str, Any] = {"created_by": actor.name, "modified_by": actor.name}
     tracker = Tracker.objects.create(
-        builtin=SYSTEM,
-        name="System",
-        description="Faults that need an administrator, such as a feed whose alerts are being rejected.",
+        builtin=blueprint.key,
+        name=name,
+        display_name=blueprint.display_name,
+        description=blueprint.description,
         reissues=True,
         use_reissue_data=True,
         **by,
     )
-    opened = Queue.objects.create(tracker=tracker, name="Open", role="open", state=Queue.State.INITIAL, **by)
-    closed = Queue.objects.create(
-        tracker=tracker, name="Closed", role="closed", state=Queue.State.FINAL, position=1, **by
+    queues = {
+        each.role: Queue(tracker=tracker, name=each.name, role=each.role, state=each.state, position=position, **by)
+        for position, each in enumerate(blueprint.stages)
+    }
+    for stage in blueprint.stages:
+        queues[stage.role].color, queues[stage.role].ttl = stage.color, stage.ttl
+    Queue.objects.bulk_create(queues.values())
+    Resolution.objects.bulk_create(
+        Resolution(queue=queues[stage.role], name=resolution, position=position, **by)
+        for stage in blueprint.stages
+        for position, resolution in enumerate(stage.resolutions)
     )
-    Transition.objects.create(tracker=tracker, name="Close", from_queue=opened, to_queue=closed, **by)
-    Transition.objects.create(tracker=tracker, name=REOPEN, position=1, **by)
+    transitions = [
+        Transition(
+            tracker=tracker,
+            name=step.name,
+            from_queue=queues[step.source],
+            to_queue=queues[step.target],
+            four_eyes=step.four_eyes,
+            min_comment=step.min_comment,
+            position=position,
+            **by,
+        )
+        for position, step in enumerate(blueprint.steps)
+    ]
+    if blueprint.reopens:
+        transitions.append(Transition(tracker=tracker, name=REOPEN, position=len(transitions), **by))
+    Transition.objects.bulk_create(transitions)

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -14,8 +14,19 @@ from tracker.actions.work import holding
 from tracker.common import exactjson, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
-from tracker.models import Item, Kind
+from tracker.models import Item, Kind, Queue
 from tracker.queries.links import reading
+
+
+class Draft(NamedTuple):
+    """An item that is to be made without an alert."""
+
+    audience_id: int
+    summary: str
+    sym: str = ""
+    alertkey: str = ""
+    severity: str | None = None
+    payload: dict[str, Any] | None = None
 
 
 @hook_faults.reporting
@@ -43,24 +54,32 @@ def create_item(
         raise Conflict(f"{target.name} is inactive, and takes no new items.", code="tracker_inactive")
     if not summary.strip():
         raise Invalid("An item needs a summary.")
-    content = Content(sym, "", severity, summary, payload or {})
-    queue = access.catalog.initial[target.pk]
-    item = NewItem(sql.next_ids("tracker_item", 1)[0], target.pk, queue, content, created_by=actor.user_id)
+    (item_id,) = insert_drafts(
+        actor, access.catalog.initial[target.pk], [Draft(target.pk, summary, sym, "", severity, payload)]
+    )
+    linked = _link(actor, item_id, links) if links else []
+    hooking.item_created(actor, access.catalog, Item.objects.get(pk=item_id), linked)
+    return Item.objects.get(pk=item_id)
 
-    journal = Journal()
-    data = {
-        "queue": queue.name,
-        "severity": content.severity_name,
-        "sym": sym,
-        "summary": summary,
-        "payload": exactjson.loads(content.payload),
-    }
-    journal.append(item, Kind.CREATED, actor, data)
-    insert_items([item], journal, from_alerts=False)
+
+def insert_drafts(actor: Actor, queue: Queue, drafts: Sequence[Draft]) -> list[int]:
+    """The caller has authorised them, and runs their hooks."""
+    journal, items = Journal(), []
+    for item_id, draft in zip(sql.next_ids("tracker_item", len(drafts)), drafts, strict=True):
+        content = Content(draft.sym, draft.alertkey, draft.severity, draft.summary, draft.payload or {})
+        items.append(item := NewItem(item_id, draft.audience_id, queue, content, created_by=actor.user_id))
+        data = {
+            "queue": queue.name,
+            "severity": content.severity_name,
+            "sym": draft.sym,
+            **({"alertkey": draft.alertkey} if draft.alertkey else {}),
+            "summary": draft.summary,
+            "payload": exactjson.loads(content.payload),
+        }
+        journal.append(item, Kind.CREATED, actor, data)
+    insert_items(items, journal, from_alerts=False)
     journal.write()
-    linked = _link(actor, item.id, links) if links else []
-    hooking.item_created(actor, access.catalog, Item.objects.get(pk=item.id), linked)
-    return Item.objects.get(pk=item.id)
+    return [item.id for item in items]
 
 
 def _link(actor: Actor, item_id: int, links: Sequence[tuple[str, int]]) -> list[Item]:

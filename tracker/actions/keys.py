@@ -9,9 +9,11 @@ from tracker.common import sql
 from tracker.models import Item, Tracker
 
 
-def reissue_key(tracker_id: int, sym: str, alertkey: str) -> str:
+def reissue_key(tracker_id: int, audience_id: int, sym: str, alertkey: str) -> str:
+    # An alert for one audience must never reach the item of another.
+    place = tracker_id if audience_id == tracker_id else f"{tracker_id}/{audience_id}"
     # Neither text can hold NUL, so no two pairs run together.
-    return sha256(f"{tracker_id}\0{sym}\0{alertkey}".encode()).hexdigest()[:32]
+    return sha256(f"{place}\0{sym}\0{alertkey}".encode()).hexdigest()[:32]
 
 
 def release(item: Item) -> None:
@@ -41,7 +43,7 @@ def reclaim(item: Item, tracker: Tracker) -> None:
     """A locked item that is being reopened takes its key back, unless a newer item holds it."""
     if not tracker.reissues or item.last_alert_at is None or item.reissue_key is not None:
         return
-    key = UUID(reissue_key(tracker.pk, item.sym, item.alertkey))
+    key = UUID(reissue_key(tracker.pk, item.audience_id, item.sym, item.alertkey))
     while True:
         holder = Item.objects.filter(reissue_key=key).select_for_update().only("closed_at").first()
         if holder and holder.pk > item.pk:
@@ -68,14 +70,14 @@ def rekey(tracker: Tracker) -> None:
     if not tracker.persist_reissues:
         items.exclude(closed_at=None).exclude(reissue_key=None).update(reissue_key=None)
     keyless = items.filter(closed_at=None, reissue_key=None, standby_key=None).exclude(last_alert_at=None)
-    while batch := list(keyless.values_list("pk", "sym", "alertkey")[:50_000]):
+    while batch := list(keyless.values_list("pk", "audience", "sym", "alertkey")[:50_000]):
         sql.run(
             """
             UPDATE tracker_item SET standby_key = keyed.key
             FROM unnest(%s::bigint[], %s::uuid[]) keyed (id, key) WHERE tracker_item.id = keyed.id
             """,
-            sql.array(pk for pk, _, _ in batch),
-            sql.array(reissue_key(tracker.pk, sym, alertkey) for _, sym, alertkey in batch),
+            sql.array(row[0] for row in batch),
+            sql.array(reissue_key(tracker.pk, *row[1:]) for row in batch),
         )
     sql.run(
         """

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from tracker import hooks
+from tracker import blueprints, hooks
 from tracker.actions import hook_faults, hooking, keys
 from tracker.actions.work import Work
 from tracker.models import Kind, Queue, Resolution, Tracker, Transition
@@ -17,15 +17,20 @@ def move(
     resolution: Resolution | None = None,
     details: dict[str, Any] | None = None,
     by_alert: bool = False,
+    by_app: bool = False,
 ) -> None:
     """The caller has authorised the move. `details` go into its history entry.
 
-    A move `by_alert` counts as nobody's for four-eyes, and leaves its hooks to ingest.
+    A move `by_alert` counts as nobody's for four-eyes, and leaves its hooks to ingest. One `by_app` is made by the
+    app that a built-in tracker belongs to, which needs no guarding from itself.
     """
     item = work.item
     tracker, source = work.catalog.trackers[item.tracker_id], work.catalog.queues[item.queue_id]
-    if guard := hooks.guards.get(tracker.builtin):
-        guard(hooks.Move(work.actor, item, source, target, transition))
+    if not by_app and (blueprint := blueprints.by_key.get(tracker.builtin)):
+        asked = blueprints.Move(work.access, item, source, target, transition)
+        blueprint.check(asked)
+        if blueprint.moved:
+            work.then(partial(blueprint.moved, asked))
 
     item.queue_id, item.entered_at, item.overdue = target.pk, work.journal.at, False
     item.resolution_id = resolution.pk if resolution else None

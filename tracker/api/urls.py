@@ -1,5 +1,5 @@
 from django.contrib.auth.decorators import login_required
-from django.urls import path, re_path
+from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from tracker.api import (
@@ -10,13 +10,11 @@ from tracker.api import (
     items,
     links,
     notifications,
-    problems,
     trackers,
     workflow_settings,
     working,
 )
 
-app_name = "api"
 urlpatterns = [
     path("alerts/", alerts.Alerts.as_view(), name="alerts"),
     path("items/", items.Items.as_view(), name="items"),
@@ -36,5 +34,4 @@ urlpatterns = [
     *workflow_settings.routes,
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
-    re_path("", problems.no_such_route, name="unknown"),
 ]

@@ -1,24 +1,29 @@
 """Files in and out of HTTP, alike for pages and REST."""
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.core.exceptions import TooManyFilesSent
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse, HttpRequest
 from django.http.multipartparser import MultiPartParserError
 
-from tracker.common.errors import Invalid
+from tracker.common.errors import Invalid, TooLarge
 
 
-def uploaded(request: HttpRequest) -> UploadedFile:
-    """The one file of a multipart form, from its field `file`."""
-    # Django's limit leaves files out, but a longer body was never read to its end.
-    if int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-        raise RequestDataTooBig
+def sent_files(request: HttpRequest, most: int) -> list[tuple[str, UploadedFile]]:
+    """The files of a multipart form of at most this many bytes, each with its field's name."""
+    # Django's limit leaves files out, and a body past the server's own was never read to its end.
+    if int(request.META.get("CONTENT_LENGTH") or 0) > most:
+        raise TooLarge(f"A request's body takes at most {most:,} bytes.")
     try:
-        sent = [(field, file) for field in request.FILES for file in request.FILES.getlist(field)]
+        return [(field, file) for field in request.FILES for file in request.FILES.getlist(field)]
     except (MultiPartParserError, TooManyFilesSent) as error:
         raise Invalid(f"This form cannot be read: {error}", code="malformed_form") from None
+
+
+def uploaded(request: HttpRequest, most: int | None = None) -> UploadedFile:
+    """The one file of a multipart form, from its field `file`. For a table, `most` is the reader's MAX_BYTES."""
+    sent = sent_files(request, most or settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
     if [field for field, _ in sent] != ["file"]:
         raise Invalid("Send one file, with its name, as the field `file` of a multipart form.", code="file_required")
     return sent[0][1]

@@ -20,11 +20,12 @@ def apply_files(actor: Actor, paths: Iterable[Path], *, dry_run: bool = False) -
             run, before = Run(change), _stored(declared)
             for name, section in sections.items():
                 if name in declared.values:
-                    section.apply(run, news(declared.values[name], before.values[name]))
+                    given = declared.values[name]
+                    section.apply(run, given if section.takes_repeats else news(given, before.values[name]))
             after = _stored(declared)
     except Misconfigured as fault:
         raise (run.locate(fault) if run else fault) from None
-    return difference(before, after)
+    return [*difference(before, after), *run.remarks]
 
 
 def _read(paths: Iterable[Path]) -> Entry:

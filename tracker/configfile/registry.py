@@ -19,6 +19,8 @@ class Section:
     """Everything that is stored, with every key. Differences are found by comparing two of these."""
     exported: Callable[[], Entry | list[Entry]] | None = None
     """What an export holds, if that is less."""
+    takes_repeats: bool = False
+    """Whether `apply` also gets the entries that only repeat what is stored."""
 
 
 sections: dict[str, Section] = {}

@@ -19,6 +19,8 @@ Row = TypeVar("Row", bound=Model)
 class Run:
     def __init__(self, change: Change) -> None:
         self.change = change
+        self.remarks: list[str] = []
+        """Lines to print after the difference."""
         self._sources: list[tuple[Model, Entry]] = []
 
     @cached_property

@@ -2,10 +2,14 @@
 
 import json
 import shlex
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.module_loading import module_has_submodule
 
 from tracker import catalog
 from tracker.actions import accounts
@@ -37,6 +41,19 @@ def holds_real_data() -> bool:
     )
 
 
+def _parts() -> list[ModuleType]:
+    """The other apps' demos. Each has `fill`, which does nothing a second time, and `tick`, which keeps it going."""
+    others = (app for app in apps.get_app_configs() if app.name != "tracker")
+    return [import_module(f"{app.name}.demo") for app in others if module_has_submodule(app.module, "demo")]
+
+
+def tick() -> None:
+    if feed.is_running():
+        feed.send_one()
+        for part in _parts():
+            part.tick()
+
+
 def pause() -> None:
     feed.switch(on=False)
 
@@ -51,6 +68,8 @@ def start(url: str, home: Path) -> str:
         apply_files(_ACTOR, [Path(__file__).with_name("desk.yaml")])
         secrets["others"] = accounts.give_password(_ACTOR, _ROLES)
         Past().play()
+    for part in _parts():
+        part.fill()
     if Token.digest_of(secrets.get("token", "")) not in catalog.current().tokens:
         sender = "feed" if User.objects.filter(username="feed", is_active=True).exists() else None
         secrets["token"] = accounts.create_token(_ACTOR, sender, "Demo") if sender else "TOKEN"

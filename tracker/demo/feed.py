@@ -19,7 +19,7 @@ def send(actor: Actor, alert: Alert) -> Result:
 
 
 def send_one() -> None:
-    if is_running() and (user := User.objects.filter(username="feed", is_active=True).first()):
+    if user := User.objects.filter(username="feed", is_active=True).first():
         send(Actor.of(user), any_alert(Random()))
 
 

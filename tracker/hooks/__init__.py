@@ -1,7 +1,6 @@
 """Extension points. Configuration names hooks and gives them options; packages supply the code."""
 
 from tracker.hooks.events import Event, Point, Veto
-from tracker.hooks.guarding import Move, guards
 from tracker.hooks.registry import Hook, available, check, hook, resolve
 
 __all__ = [
@@ -12,12 +11,10 @@ __all__ = [
     "TTL",
     "Event",
     "Hook",
-    "Move",
     "Point",
     "Veto",
     "available",
     "check",
-    "guards",
     "hook",
     "resolve",
 ]

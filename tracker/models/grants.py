@@ -1,5 +1,7 @@
 """django-guardian's object permissions, with direct foreign keys. Grants go to groups only."""
 
+from typing import ClassVar
+
 from django.contrib.auth.models import Group
 from django.db import models
 from guardian.models import GroupObjectPermissionBase
@@ -8,7 +10,10 @@ from tracker.models.workflow import Queue, Tracker, Transition
 
 
 class AudienceGrant(GroupObjectPermissionBase):
-    """Each kind of audience has one subclass, whose `content_object` points at it."""
+    """Each kind of audience has one subclass, whose `content_object` points at it. Name that relation `grants`."""
+
+    implies: ClassVar[dict[str, str]] = {}
+    """By the codename of one of the kind's own permissions, the Grant on items that comes with it."""
 
     class Meta(GroupObjectPermissionBase.Meta):
         abstract = True

@@ -32,6 +32,8 @@ class Kind:
     LINKED = "linked"
     UNLINKED = "unlinked"
     PROGRESSED = "progressed"
+    NOTED = "noted"
+    RESTATED = "restated"
 
 
 # What happened to an item apart from alerts arriving, however many did, and the routine of locking.

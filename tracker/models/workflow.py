@@ -1,5 +1,7 @@
 """Trackers, and the queues, transitions and resolutions that make up their workflows."""
 
+from typing import ClassVar
+
 from django.contrib.auth.models import Group, User
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -30,6 +32,11 @@ class Grant(models.TextChoices):
 
 class Audience(models.Model):
     """Whatever decides, by its grants, who sees and works an item. A tracker is one kind."""
+
+    uses: ClassVar[tuple[str, ...]] = ()
+    """The keys of the built-in trackers that hold this kind's items. Those take no grants of their own."""
+    seen_with: ClassVar[str] = ""
+    """A field that may point at another audience. Whoever sees that one sees this one."""
 
     def __str__(self) -> str:
         return f"Audience {self.pk}"

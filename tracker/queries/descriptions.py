@@ -28,6 +28,8 @@ def describe(kind: str, data: dict[str, Any]) -> str:
             return f"deleted a comment by {data['author']}"
         case Kind.EDITED:
             return f"edited {', '.join(data['after'])}"
+        case Kind.NOTED | Kind.RESTATED:
+            return str(data["text"])
         case Kind.OVERDUE:
             return f"marked it overdue in {data['queue']}"
         case Kind.ATTACHED:

@@ -15,7 +15,7 @@ from tracker.queries.descriptions import describe
 Row = dict[str, Any]
 
 _MOST_NEWS = 5
-_DECISIVE = [Kind.TRANSITIONED, Kind.REOPENED, Kind.ASSIGNED, Kind.SEVERITY_RAISED, Kind.EDITED]
+_DECISIVE = [Kind.TRANSITIONED, Kind.REOPENED, Kind.ASSIGNED, Kind.SEVERITY_RAISED, Kind.EDITED, Kind.RESTATED]
 
 
 def entries(access: Access, item: Item, limit: int, before: int | None = None) -> list[Row]:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from tracker import blueprints
 from tracker.access import Access
 from tracker.catalog import Catalog
-from tracker.common.errors import Forbidden
+from tracker.common.errors import Forbidden, Refusal
 from tracker.models import Item, Queue, Resolution, Transition
 
 
@@ -12,7 +13,7 @@ class Path(NamedTuple):
     transition: Transition
     target: Queue
     resolutions: list[Resolution]
-    refusal: Forbidden | None
+    refusal: Refusal | None
 
 
 def reopen_target(item: Item, catalog: Catalog) -> Queue | None:
@@ -47,7 +48,7 @@ def paths_from(item: Item, access: Access, *, by_hook: bool = False) -> list[Pat
     return paths
 
 
-def _refusal(item: Item, access: Access, transition: Transition, source: Queue, target: Queue) -> Forbidden | None:
+def _refusal(item: Item, access: Access, transition: Transition, source: Queue, target: Queue) -> Refusal | None:
     if not access.works(item.audience_id) or not access.may_use(transition, source, target):
         return Forbidden(f"You are not in a group that may make the transition {transition.name}.")
     if transition.four_eyes and access.actor.is_system:
@@ -63,4 +64,9 @@ def _refusal(item: Item, access: Access, transition: Transition, source: Queue, 
         for part, user_id in parts.items():
             if user_id == access.actor.user_id:
                 return Forbidden(f"{transition.name} needs a second person: you {part} this item.", code="four_eyes")
+    if blueprint := blueprints.by_key.get(access.catalog.trackers[item.tracker_id].builtin):
+        try:
+            blueprint.check(blueprints.Move(access, item, source, target, transition))
+        except Refusal as refusal:
+            return refusal
     return None

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from tracker.access import Access
-from tracker.common.errors import Forbidden
+from tracker.common.errors import Forbidden, Refusal
 from tracker.models import Item, Queue, Transition
 from tracker.queries.paths import paths_from
 
 
-def shortcut_refusal(item: Item, access: Access, target: Queue, *, by_hook: bool) -> Forbidden | None:
+def shortcut_refusal(item: Item, access: Access, target: Queue, *, by_hook: bool) -> Refusal | None:
     """A shortcut gets nobody further than they could go alone, step by step."""
     queues = access.catalog.queues
     first = paths_from(item, access, by_hook=by_hook)

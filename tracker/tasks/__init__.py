@@ -1,21 +1,22 @@
-"""What Celery beat runs. Each is safe to repeat, to skip, and to run twice at once."""
+"""What Celery beat runs."""
 
 from celery import shared_task
 
+from tracker import demo
 from tracker.actions import locks, overdue, upkeep
 from tracker.common.actor import Actor
-from tracker.demo import feed
+from tracker.common.background import sweep
 from tracker.tasks import archive, attachments, notifications
 
 __all__ = ["archive", "attachments", "notifications"]
 
 
-@shared_task(ignore_result=True)
+@sweep(seconds=5)
 def mark_overdue() -> None:
     overdue.mark_overdue(Actor.system("ttl"))
 
 
-@shared_task(ignore_result=True)
+@sweep(seconds=5)
 def tidy() -> None:
     upkeep.number_changes()
     upkeep.fold_counts()
@@ -24,4 +25,4 @@ def tidy() -> None:
 
 @shared_task(ignore_result=True)
 def feed_demo() -> None:
-    feed.send_one()
+    demo.tick()

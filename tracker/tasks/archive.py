@@ -1,9 +1,8 @@
-from celery import shared_task
-
 from tracker.actions import archive
 from tracker.common.actor import Actor
+from tracker.common.background import sweep
 
 
-@shared_task(ignore_result=True)
+@sweep(seconds=30)
 def end_of_day() -> None:
     archive.tick(Actor.system("worker"))

@@ -1,10 +1,9 @@
-from celery import shared_task
-
 from tracker.actions.attachments import files, scanning
 from tracker.common.actor import Actor
+from tracker.common.background import sweep
 
 
-@shared_task(ignore_result=True)
+@sweep(seconds=3)
 def scan() -> None:
     files.discard_abandoned()
     scanning.scan_held(Actor.system("scan"))

@@ -1,6 +1,7 @@
 """How values read on a page."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -8,7 +9,7 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 
-from tracker.common import exactjson
+from tracker.common import decimals, exactjson
 
 register = template.Library()
 
@@ -34,6 +35,12 @@ def _time(at: datetime, kind: str, layout: str) -> str:
         local.strftime("%a %d %b %Y, %H:%M:%S %Z"),
         local.strftime(layout).lstrip("0"),
     )
+
+
+@register.filter
+def amount(number: Decimal | int | None) -> str:
+    """Exact, and with its thousands marked. An absent one is a dash."""
+    return "\N{EN DASH}" if number is None else decimals.grouped(Decimal(number))
 
 
 @register.filter

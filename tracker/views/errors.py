@@ -27,7 +27,7 @@ class RefusalPages(MiddlewareMixin):
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if not request.path.startswith("/api/"):
+    if not request.path.startswith(("/api/", "/limits/rest/", "/limits/v1/")):
         return defaults.server_error(request)
     fault = Refusal("The server failed. The fault is in its log.", code="server_error")
     fault.status = HTTPStatus.INTERNAL_SERVER_ERROR

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
+from tracker import blueprints
 from tracker.access import Access, working_groups, working_users
 from tracker.actions.assignment import assign
 from tracker.actions.attachments import delete_attachment
@@ -125,7 +126,9 @@ def context(
     rival = locks.rival(item, access)
     may_change = works and not rival
     progressed = takewhile(lambda entry: entry["kind"] == Kind.PROGRESSED, [] if entries_before else entries)
+    blueprint = blueprints.by_key.get(catalog.trackers[item.tracker_id].builtin)
     return shown_item(item, catalog) | {
+        "panel": blueprint.panel(access, item) if blueprint and blueprint.panel else "",
         "payload": item.current_payload,
         "news": history.news_since(item, seen) if seen and seen != item.version else "",
         "arrived": max(item.issue_count - counted, 0) if counted and item.is_open else 0,

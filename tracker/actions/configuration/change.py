@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import Group, Permission, User
 from django.contrib.contenttypes.models import ContentType
@@ -22,7 +23,7 @@ from tracker.actions.configuration.workflow_checks import check_assignee, check_
 from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
-from tracker.models import Queue, QueueCount, Resolution, Tracker, Transition
+from tracker.models import Audience, Queue, QueueCount, Resolution, Tracker, Transition
 from tracker.models.workflow import Described
 
 # Signing in and setting a password write these, and take no lock to do so.
@@ -45,7 +46,8 @@ def changing(actor: Actor, *, rehearsal: bool = False) -> Iterator["Change"]:
         raise Conflict("Something that this change refers to has just been changed. Try again.") from error
 
 
-def granted_groups(row: Tracker | Queue | Transition, codename: str) -> list[Group]:
+def granted_groups(row: Any, codename: str) -> list[Group]:
+    """`row` is an audience, a queue or a transition."""
     return [grant.group for grant in row.grants.filter(permission__codename=codename).select_related("group")]
 
 
@@ -87,9 +89,13 @@ class Change:
                     QueueCount.objects.filter(queue=stored).delete()
                 stored.delete()
 
-    def grant(self, row: Tracker | Queue | Transition, codename: str, groups: Iterable[Group]) -> None:
+    def grant(self, row: Audience | Queue | Transition, codename: str, groups: Iterable[Group]) -> None:
         """Give a permission on `row` to exactly these groups."""
         wanted, held = set(groups), set(granted_groups(row, codename))
+        if wanted and isinstance(row, Tracker) and (kind := _kind_using(row)):
+            raise Misconfigured(
+                f"{title(row)} takes no grants. Those of each {kind._meta.verbose_name} decide who sees its items.", row
+            )
         if new := list(wanted - held):
             assign_perm(self._permissions[ContentType.objects.get_for_model(row).pk, codename], new, row)
         for group in held - wanted:
@@ -182,6 +188,10 @@ class Change:
                 check_assignee(transition)
         # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.
         connection.check_constraints()
+
+
+def _kind_using(tracker: Tracker) -> type[Audience] | None:
+    return next((kind for kind in Audience.__subclasses__() if tracker.builtin in kind.uses), None)
 
 
 def _active_superusers() -> QuerySet[User]:

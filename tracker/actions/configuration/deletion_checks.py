@@ -41,4 +41,6 @@ def _use_by(referrer: Model) -> str:
         return f"{title(referrer.content_object)} is restricted to it"
     if isinstance(referrer, Queue | Transition):
         return f"{title(referrer)} uses it"
+    if referrer._meta.app_label != "tracker":
+        return f"{referrer._meta.verbose_name_plural} use it"
     return "links use it" if isinstance(referrer, Link) else "items or their history use it"

@@ -9,6 +9,7 @@ from django.db import IntegrityError
 from django.db.models import CharField, CheckConstraint, Model, TextField
 from psycopg.errors import CheckViolation, UniqueViolation
 
+from tracker import blueprints
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.setting_checks import check_settings
 from tracker.common import exactjson
@@ -22,6 +23,7 @@ _FIXED_WHEN_BUILT_IN: dict[type[Model], set[str]] = {
     Tracker: {"name", "active", "reissues", "use_reissue_data", "persist_reissues"},
     Queue: {"name", "state"},
     Transition: {"name", "from_queue", "to_queue"},
+    Resolution: {"name"},
     LinkType: {"name"},
 }
 
@@ -32,6 +34,8 @@ def is_built_in(row: Model) -> bool:
     if isinstance(row, Transition):
         # Those that came with a built-in tracker. Reopen may go, since items can be finished without it.
         return bool(row.tracker.builtin) and row.created_by == row.tracker.created_by and not row.is_reopen
+    if isinstance(row, Resolution):
+        return bool(row.queue.role) and row.created_by == row.queue.created_by
     return bool(row.builtin if isinstance(row, Tracker) else isinstance(row, Queue) and row.role)
 
 
@@ -77,6 +81,8 @@ def check_edit(row: Model, stored: Model, changed: Collection[str]) -> None:
             raise Misconfigured(f"{title(stored)} cannot move to another {field}.", row, field=field)
         if field in _FIXED_WHEN_BUILT_IN.get(type(row), ()) and is_built_in(stored):
             raise Misconfigured(f"{title(stored)} is built in, so {field} cannot change.", row, field=field)
+    if isinstance(stored, Transition) and "four_eyes" in changed and _needs_four_eyes(stored):
+        raise Misconfigured(f"{title(stored)} is built in, and always needs four eyes.", row, field="four_eyes")
     if (
         isinstance(row, Queue)
         and isinstance(stored, Queue)
@@ -88,6 +94,11 @@ def check_edit(row: Model, stored: Model, changed: Collection[str]) -> None:
             row,
             field="state",
         )
+
+
+def _needs_four_eyes(transition: Transition) -> bool:
+    blueprint = blueprints.by_key.get(transition.tracker.builtin)
+    return bool(blueprint and (step := blueprint.step_of(transition)) and step.four_eyes)
 
 
 def _check_text(row: Model) -> None:

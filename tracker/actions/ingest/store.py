@@ -54,7 +54,10 @@ def _store_those_with_hooks(offers: list[Offer], catalog: Catalog) -> list[Offer
     hooked: list[Offer] = []
     for offer in offers:
         tracker, content = offer.tracker, offer.alert.content
-        offer.key = keys.reissue_key(tracker.id, content.sym, content.alertkey) if tracker.reissues else None
+        audience_id = offer.audience_id or tracker.id
+        offer.key = (
+            keys.reissue_key(tracker.id, audience_id, content.sym, content.alertkey) if tracker.reissues else None
+        )
         (hooked if tracker.new_item_hooks else plain).append(offer)
     if hooked:
         vetoed = store_hooked(hooked, partial(_store, catalog=catalog))

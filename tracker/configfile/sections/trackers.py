@@ -5,18 +5,16 @@ from collections.abc import Iterable
 from tracker import catalog as catalogs
 from tracker.catalog import Catalog
 from tracker.configfile import values
+from tracker.configfile.grants import Grants
 from tracker.configfile.registry import Section
 from tracker.configfile.run import Run
 from tracker.configfile.sections import parts, queues, transitions
-from tracker.configfile.sections.people import GROUP_LIST
 from tracker.configfile.shapes import Entry, Key, Shape, plain, structured
 from tracker.configfile.structured import Hooks, Words
 from tracker.models import Grant, Queue, Tracker
 from tracker.models.workflow import Described
 
-_CODENAMES = {grant.name.lower(): grant.value for grant in Grant}
-
-GRANTS = Shape("set of grants", dict.fromkeys(_CODENAMES, GROUP_LIST))
+GRANTS = Grants({grant.name.lower(): grant.value for grant in Grant})
 TRACKER = Shape(
     "tracker",
     {
@@ -29,7 +27,7 @@ TRACKER = Shape(
         **plain(Tracker, "max_attachment_mb", "alertmanager_sym_label"),
         **plain(Tracker, "alertmanager_resolved_transition", "alertmanager_resolved_resolution"),
         "owner": parts.OWNER,
-        "grants": Key(GRANTS.read, {}),
+        "grants": GRANTS.key,
         "queues": Key(queues.QUEUE.read_list, []),
         "transitions": Key(transitions.TRANSITION.read_list, []),
         "reopen": Key(transitions.read_reopen, False),
@@ -52,9 +50,7 @@ def _apply_tracker(run: Run, entry: Entry) -> Tracker:
     tracker = run.fill(Tracker.objects.filter(name=entry.name).first() or Tracker(), entry)
     parts.fill_owner(run, tracker, entry)
     run.change.save(tracker)
-    if "grants" in given:
-        for key, names in given["grants"].values.items():
-            run.change.grant(tracker, _CODENAMES[key], run.find_groups(names))
+    GRANTS.apply(run, tracker, entry)
     by_name = queues.apply_queues(run, tracker, given.get("queues", []))
     transitions.apply_transitions(run, tracker, given.get("transitions", []), by_name)
     if "reopen" in given:
@@ -69,10 +65,6 @@ def _allowed_queue(name: values.Name, known: dict[str, Queue]) -> Queue:
 
 
 def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
-    grants = {
-        key: parts.group_names(catalog.grants.get((tracker.pk, codename)), catalog)
-        for key, codename in _CODENAMES.items()
-    }
     paths = [transitions.stored_transition(each, catalog) for each in catalog.transitions_of[tracker.pk]]
     allowed = catalog.allowed_queues.get(tracker.pk, ())
     entry = TRACKER.describe(
@@ -80,7 +72,7 @@ def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
         {
             "owner": parts.stored_owner(tracker, catalog),
             "allowed_queues": frozenset(catalog.queues[pk].full_name for pk in allowed),
-            "grants": Entry(GRANTS, grants),
+            "grants": GRANTS.stored(tracker.pk, catalog),
             "queues": [queues.stored_queue(queue, catalog) for queue in catalog.queues_of[tracker.pk]],
             "transitions": [each for each in paths if each.shape is transitions.TRANSITION],
             "reopen": next((each for each in paths if each.shape is transitions.REOPENING), False),

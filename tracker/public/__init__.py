@@ -1,4 +1,7 @@
-"""All that plug-ins and other apps import from the engine, apart from `tracker.common`."""
+"""All that plug-ins and other apps import from the engine, apart from `tracker.common`.
+
+This module has what hooks need. Those beside it have what an app needs.
+"""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class DcrConfig(AppConfig):
+    name = "dcr"
+    verbose_name = "Data changes"

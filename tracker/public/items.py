@@ -1,0 +1,37 @@
+"""Who may do what, and an app's own trackers and their items."""
+
+from tracker import catalog
+from tracker.access import Access, users_holding
+from tracker.actions.app_items import advance, note, open_items, raise_items, restate
+from tracker.actions.creation import Draft
+from tracker.actions.hook_faults import reporting as reporting_hook_faults
+from tracker.actions.system_items import tell_administrators
+from tracker.actions.work import MOST_TOGETHER, Work, holding, working
+from tracker.blueprints import Blueprint, Move, Stage, Step, register_blueprint
+from tracker.business_hours import is_business_day
+from tracker.queries.history import activity
+
+__all__ = [
+    "MOST_TOGETHER",
+    "Access",
+    "Blueprint",
+    "Draft",
+    "Move",
+    "Stage",
+    "Step",
+    "Work",
+    "activity",
+    "advance",
+    "catalog",
+    "holding",
+    "is_business_day",
+    "note",
+    "open_items",
+    "raise_items",
+    "register_blueprint",
+    "reporting_hook_faults",
+    "restate",
+    "tell_administrators",
+    "users_holding",
+    "working",
+]
