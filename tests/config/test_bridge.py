@@ -51,7 +51,7 @@ def call(application, incoming=None, headers=(), on_send=lambda message: None):
         on_send(message)
 
     scope = {"type": "http", "http_version": "1.1", "method": "POST", "path": "/", "query_string": b""}
-    bridge = Bridge(application, threads=1, max_body=LIMIT)
+    bridge = Bridge(application, threads=1, max_body=LIMIT, max_form=2 * LIMIT)
     asyncio.run(asyncio.wait_for(bridge(scope | {"headers": list(headers)}, receive, send), 10))
     return sent
 
@@ -77,6 +77,12 @@ def test_a_chunked_body_is_read_no_further_than_the_limit():
     incoming = parts(*[b"x" * (LIMIT // 2)] * 10)
     start, _ = call(echo, incoming, CHUNKED)
     assert (start["status"], len(list(incoming))) == (413, 8)
+
+
+def test_a_form_with_files_is_read_up_to_its_own_larger_limit():
+    incoming = parts(*[b"x" * (LIMIT // 2)] * 10)
+    call(echo, incoming, [*CHUNKED, (b"content-type", b"multipart/form-data; boundary=b")])
+    assert len(list(incoming)) == 6
 
 
 def test_half_a_request_never_reaches_the_application():
