@@ -1,3 +1,3 @@
-from django.urls import URLPattern
+from dcr.api import profiles
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*profiles.routes]

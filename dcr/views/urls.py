@@ -1,4 +1,4 @@
-from django.urls import URLPattern
+from dcr.views import profiles
 
 app_name = "dcr"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*profiles.routes]

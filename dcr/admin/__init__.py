@@ -1,0 +1,3 @@
+from dcr.admin import profiles
+
+__all__ = ["profiles"]

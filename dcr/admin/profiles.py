@@ -1,0 +1,1 @@
+"""Profiles of the built-in hub."""

@@ -1,0 +1,5 @@
+"""Profiles."""
+
+from django.urls import URLPattern
+
+routes: list[URLPattern] = []

@@ -1,0 +1,14 @@
+"""The triggers that Django's models cannot express."""
+
+from django.db import migrations
+
+from tracker.common.triggers import in_catalog
+
+
+class Migration(migrations.Migration):
+    dependencies = [("dcr", "0001_initial"), ("tracker", "0002_invariants")]
+
+    operations = [
+        in_catalog("dcr_settings"),
+        in_catalog("dcr_settingsgrant"),
+    ]
