@@ -1,1 +1,1 @@
-"""Scheduled position extracts, whose failures become items. Not built yet."""
+"""Inventory and physicals as at a cut-off date: extracted on a schedule, kept as snapshots, served as OData."""
