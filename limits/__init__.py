@@ -1,1 +1,1 @@
-"""Risk limits, whose breaches and approvals become items. Not built yet."""
+"""Risk limits, whose breaches and approvals become items."""

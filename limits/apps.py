@@ -4,3 +4,20 @@ from django.apps import AppConfig
 class LimitsConfig(AppConfig):
     name = "limits"
     verbose_name = "Limits"
+
+    def ready(self) -> None:
+        from limits.configfile import SECTIONS
+        from limits.cubes.files import open_files
+        from limits.cubes.postgresql import open_remote
+        from limits.models.cubes import FILE, POSTGRESQL
+        from limits.trackers import BLUEPRINTS
+        from tracker.common import cubes
+        from tracker.public.config import register_section
+        from tracker.public.items import register_blueprint
+
+        cubes.register_source(FILE, open_files)
+        cubes.register_source(POSTGRESQL, open_remote)
+        for section in SECTIONS:
+            register_section(section)
+        for blueprint in BLUEPRINTS:
+            register_blueprint(blueprint)

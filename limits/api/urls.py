@@ -1,3 +1,3 @@
-from django.urls import URLPattern
+from limits.api import cubes, definitions, evaluation
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*cubes.urlpatterns, *definitions.urlpatterns, *evaluation.urlpatterns]

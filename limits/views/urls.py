@@ -1,4 +1,4 @@
-from django.urls import URLPattern
+from limits.views import cubes, definitions, evaluation
 
 app_name = "limits"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*cubes.urlpatterns, *definitions.urlpatterns, *evaluation.urlpatterns]

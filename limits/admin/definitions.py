@@ -1,0 +1,1 @@
+"""Limits, to read only."""

@@ -1,0 +1,1 @@
+"""The alert store, to read only."""

@@ -1,0 +1,3 @@
+from tracker.public.config import Section
+
+SECTIONS: list[Section] = []

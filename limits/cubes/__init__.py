@@ -1,0 +1,1 @@
+"""Facts: reading users' files, the two built-in sources, and DuckDB's view of any source."""

@@ -1,0 +1,507 @@
+import django.contrib.postgres.fields
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.text
+from django.db import migrations, models
+
+import tracker.common.clock
+import tracker.common.schedules
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
+        ("tracker", "0002_invariants"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Cube",
+            fields=[
+                (
+                    "audience_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="tracker.audience",
+                    ),
+                ),
+                (
+                    "server",
+                    models.CharField(
+                        max_length=100,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "/|\\A\\.+\\Z", "It is part of an address, so it holds no slash.", inverse_match=True
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        max_length=100,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "/|\\A\\.+\\Z", "It is part of an address, so it holds no slash.", inverse_match=True
+                            )
+                        ],
+                    ),
+                ),
+                ("description", models.TextField(blank=True)),
+                ("source", models.CharField(default="file", max_length=100)),
+                (
+                    "levels",
+                    models.TextField(
+                        blank=True, help_text="The columns that limits can be scoped by, one on each line."
+                    ),
+                ),
+                (
+                    "date_column",
+                    models.CharField(blank=True, help_text="The column that dates each fact.", max_length=100),
+                ),
+                (
+                    "slices",
+                    models.TextField(
+                        blank=True,
+                        help_text="One on each line. A date that is loaded in slices is incomplete until it has them all.",
+                    ),
+                ),
+                (
+                    "decimal_mark",
+                    models.CharField(
+                        blank=True,
+                        choices=[("point", "point"), ("comma", "comma")],
+                        help_text="For files in which every number could be read both ways, as 1,234 can.",
+                        max_length=5,
+                    ),
+                ),
+                (
+                    "date_order",
+                    models.CharField(
+                        blank=True,
+                        choices=[("day-first", "day-first"), ("month-first", "month-first")],
+                        help_text="For files in which every date could be read both ways, as 03/04/2027 can.",
+                        max_length=11,
+                    ),
+                ),
+                (
+                    "database",
+                    models.CharField(
+                        blank=True, help_text="Like postgresql://reader@db.example.com/risk.", max_length=500
+                    ),
+                ),
+                (
+                    "table",
+                    models.CharField(blank=True, help_text="A table or view, as name or schema.name.", max_length=200),
+                ),
+                (
+                    "credential",
+                    models.CharField(
+                        blank=True,
+                        help_text="A name like RISK_DB. The secret itself is in the environment variable ACTION_TRACKER_CREDENTIAL_RISK_DB.",
+                        max_length=100,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[A-Z][A-Z0-9_]*\\Z",
+                                "This is not the secret, but its name. A name like RISK_DB. The secret itself is in the environment variable ACTION_TRACKER_CREDENTIAL_RISK_DB.",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "due",
+                    models.TimeField(
+                        blank=True, help_text="The time by which facts are due on each business day.", null=True
+                    ),
+                ),
+                (
+                    "lag",
+                    models.PositiveSmallIntegerField(
+                        default=1,
+                        help_text="By how many business days the facts may trail: 1 for yesterday's, 0 for today's.",
+                    ),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(
+                        blank=True,
+                        help_text="By default, the business time zone.",
+                        max_length=64,
+                        validators=[tracker.common.schedules.validate_zone],
+                    ),
+                ),
+                (
+                    "calendar",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="By default, Monday to Friday.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tracker.calendar",
+                    ),
+                ),
+                (
+                    "provider",
+                    models.ForeignKey(
+                        blank=True,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tracker.audience",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["server", "name"],
+                "permissions": [
+                    ("see_limits", "See limits, figures and items"),
+                    ("work_limits", "Evaluate, review and propose"),
+                    ("approve_limits", "Approve proposals, and unschedule"),
+                    ("load_facts", "Load facts"),
+                ],
+            },
+            bases=("tracker.audience",),
+        ),
+        migrations.CreateModel(
+            name="Supply",
+            fields=[
+                (
+                    "cube",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="supply",
+                        serialize=False,
+                        to="limits.cube",
+                    ),
+                ),
+                ("looked_at", models.DateTimeField(null=True)),
+                ("fault", models.TextField(blank=True, help_text="Why the source could not be read, the last time.")),
+                ("gap", models.TextField(blank=True, help_text="Why the latest facts are not all there.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Arrival",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "day",
+                    models.DateField(
+                        help_text="A date whose facts are new, changed or gone. Otherwise the latest.", null=True
+                    ),
+                ),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("facts", "Facts"),
+                            ("withdrawal", "Withdrawal"),
+                            ("rate", "Rate"),
+                            ("cube", "Cube"),
+                            ("limit", "Limit"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=tracker.common.clock.now)),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="arrivals", to="limits.cube"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CubeDate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField()),
+                ("rows", models.BigIntegerField()),
+                ("digest", models.TextField()),
+                ("arrived_at", models.DateTimeField()),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="dates",
+                        to="limits.cube",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CubeGrant",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "content_object",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="grants", to="limits.cube"
+                    ),
+                ),
+                ("group", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="auth.group")),
+                ("permission", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="auth.permission")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Load",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("loaded", "Loaded"),
+                            ("withdrawn", "Withdrawn"),
+                            ("dropped", "Dropped"),
+                        ],
+                        max_length=9,
+                    ),
+                ),
+                ("slice", models.CharField(blank=True, max_length=100)),
+                ("file_name", models.CharField(max_length=255)),
+                ("stored_as", models.UUIDField(unique=True)),
+                (
+                    "texts",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), help_text="The stored columns, by their folded names.", size=None
+                    ),
+                ),
+                (
+                    "numbers",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), help_text="Those that are stored as numbers too.", size=None
+                    ),
+                ),
+                ("rows", models.BigIntegerField()),
+                ("dates", models.IntegerField()),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                (
+                    "notes",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), help_text="What was left out, rounded or assumed.", size=None
+                    ),
+                ),
+                ("doubt", models.TextField(blank=True, help_text="Why it needed confirmation.")),
+                ("sent_by", models.CharField(max_length=150)),
+                ("sent_at", models.DateTimeField()),
+                ("confirmed_by", models.CharField(blank=True, max_length=150)),
+                ("loaded_at", models.DateTimeField(null=True)),
+                ("withdrawn_by", models.CharField(blank=True, max_length=150)),
+                ("withdrawn_at", models.DateTimeField(null=True)),
+                ("reason", models.TextField(blank=True, help_text="Why it was withdrawn.")),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="loads", to="limits.cube"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Measure",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                ("column", models.CharField(blank=True, help_text="A count without one counts rows.", max_length=100)),
+                (
+                    "aggregate",
+                    models.CharField(
+                        choices=[
+                            ("sum", "Sum"),
+                            ("min", "Min"),
+                            ("max", "Max"),
+                            ("count", "Count"),
+                            ("average", "Average"),
+                        ],
+                        default="sum",
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "currency",
+                    models.CharField(
+                        blank=True,
+                        max_length=3,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[A-Z]{3}\\Z", "Write three capital letters, like USD."
+                            )
+                        ],
+                    ),
+                ),
+                ("unit", models.CharField(blank=True, help_text="For what is not money, like MT.", max_length=30)),
+                (
+                    "unit_level",
+                    models.CharField(blank=True, help_text="The level that gives each fact's unit.", max_length=100),
+                ),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="measures", to="limits.cube"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Part",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField()),
+                ("slice", models.TextField(blank=True, help_text="Folded. Empty for a whole date.")),
+                ("rows", models.BigIntegerField()),
+                ("digest", models.CharField(max_length=40)),
+                ("in_force", models.BooleanField()),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="limits.cube"
+                    ),
+                ),
+                (
+                    "load",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="parts",
+                        to="limits.load",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField(verbose_name="date")),
+                (
+                    "base",
+                    models.CharField(
+                        max_length=3,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[A-Z]{3}\\Z", "Write three capital letters, like USD."
+                            )
+                        ],
+                        verbose_name="from",
+                    ),
+                ),
+                (
+                    "quote",
+                    models.CharField(
+                        max_length=3,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[A-Z]{3}\\Z", "Write three capital letters, like USD."
+                            )
+                        ],
+                        verbose_name="to",
+                    ),
+                ),
+                (
+                    "rate",
+                    models.DecimalField(
+                        decimal_places=20, help_text="What one of the first buys of the second.", max_digits=32
+                    ),
+                ),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Without one, it serves all cubes.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rates",
+                        to="limits.cube",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "exchange rate",
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="cube",
+            constraint=models.UniqueConstraint(fields=("server", "name"), name="cube_named_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="cube",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("lag__lte", 260)),
+                name="cube_lag",
+                violation_error_message="The lag is at most 260 days.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="cubedate",
+            constraint=models.UniqueConstraint(fields=("cube", "day"), name="cube_date_once"),
+        ),
+        migrations.AlterUniqueTogether(
+            name="cubegrant",
+            unique_together={("group", "permission", "content_object")},
+        ),
+        migrations.AddIndex(
+            model_name="load",
+            index=models.Index(fields=["cube", "-id"], name="loads_of_cube"),
+        ),
+        migrations.AddConstraint(
+            model_name="measure",
+            constraint=models.UniqueConstraint(
+                models.F("cube"), django.db.models.functions.text.Lower("name"), name="measure_named_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="part",
+            index=models.Index(fields=["cube", "day"], name="parts_of_date"),
+        ),
+        migrations.AddConstraint(
+            model_name="part",
+            constraint=models.UniqueConstraint(fields=("load", "day"), name="one_part_a_date"),
+        ),
+        migrations.AddConstraint(
+            model_name="part",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("in_force", True)), fields=("cube", "day", "slice"), name="one_part_in_force"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rate",
+            constraint=models.UniqueConstraint(
+                fields=("base", "quote", "day", "cube"), name="one_rate_a_day", nulls_distinct=False
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rate",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("rate__gt", 0)),
+                name="rate_positive",
+                violation_error_message="A rate is more than zero.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rate",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("base", models.F("quote")), _negated=True),
+                name="rate_of_two_currencies",
+                violation_error_message="A rate is between two different currencies.",
+            ),
+        ),
+    ]

@@ -1,0 +1,5 @@
+from limits.models.cubes import Cube, CubeGrant, CubeRight, Measure
+from limits.models.facts import Arrival, CubeDate, Load, Part, Supply
+from limits.models.rates import Rate
+
+__all__ = ["Arrival", "Cube", "CubeDate", "CubeGrant", "CubeRight", "Load", "Measure", "Part", "Rate", "Supply"]

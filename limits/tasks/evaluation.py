@@ -1,0 +1,2 @@
+def upkeep() -> None:
+    """Its share of the slow sweep."""

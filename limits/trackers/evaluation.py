@@ -1,0 +1,3 @@
+from tracker.public.items import Blueprint
+
+BLUEPRINTS: list[Blueprint] = []
