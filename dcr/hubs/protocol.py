@@ -3,7 +3,10 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Protocol
+
+from tracker.common.tables import fold
 
 ONEKEY = "OneKey"
 TYPES = ("HCP", "HCO")
@@ -19,6 +22,8 @@ ENTITY_URI = re.compile(r"entities/[A-Za-z0-9_-]{1,64}")
 REQUEST_URI = re.compile(r"changeRequests/[A-Za-z0-9_-]{1,64}")
 
 State = Literal["open", "applied", "rejected"]
+
+folded = lru_cache(1024)(fold)
 
 
 class Value(NamedTuple):
@@ -52,13 +57,22 @@ class Profile:
     uri: str
     type: str
     country: str
-    label: str
     attributes: Mapping[str, Sequence[Value]]
     """Each attribute's values, with the one that counts first."""
     vendor_ids: Sequence[VendorId] = ()
 
+    @property
+    def label(self) -> str:
+        return f"{self.value('FirstName')} {self.value('LastName')}".strip() or self.value("Name") or self.uri
+
+    def spelling(self, attribute: str) -> str:
+        """The profile's own name for an attribute, whatever the case, spaces and underscores."""
+        if attribute in self.attributes:
+            return attribute
+        return next((name for name in self.attributes if folded(name) == folded(attribute)), attribute)
+
     def value(self, attribute: str) -> str:
-        values = self.attributes.get(attribute)
+        values = self.attributes.get(self.spelling(attribute))
         return values[0].text if values else ""
 
     def ov_uri(self, validated: str = "") -> str:
@@ -116,6 +130,9 @@ class Approval:
     """Who decided, for the profile's history."""
     overruled: bool = False
     """A steward has accepted a conflict. Each change's `old` is then what they saw, and is checked again."""
+
+    def source_of(self, attribute: str) -> str:
+        return ONEKEY if folded(attribute) in map(folded, self.covered) else self.source
 
 
 @dataclass(frozen=True)

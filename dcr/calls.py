@@ -1,0 +1,132 @@
+"""One JSON call to the hub or the vendor: bounded in time and size, and never redirected."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import timedelta
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+import httpx
+from django.core.exceptions import ValidationError
+
+from dcr.failure import Failure
+from tracker.common import clock, credentials, exactjson
+from tracker.common.errors import Refusal
+from tracker.common.tables import quote
+
+MAX_ANSWER_BYTES = 16 * 1024 * 1024
+LONGEST_WAIT = timedelta(hours=1)
+# Besides 5xx. Bad credentials are no fault of the request, which should go through once they are put right.
+PASSING = (401, 403, 408, 425, 429)
+
+_trusted = cache(httpx.create_ssl_context)
+
+
+class Reply(NamedTuple):
+    peer: str
+    status: int
+    headers: httpx.Headers
+    content: bytes
+
+    def json(self) -> Any:
+        """The body of a success."""
+        if not httpx.codes.is_success(self.status):
+            raise self.failure()
+        try:
+            body = exactjson.loads(self.content or b"null")
+            exactjson.check_value(body, "It")
+        except Refusal as refusal:
+            raise Failure(f"{self.peer}'s answer cannot be read. {refusal.detail}") from None
+        return body
+
+    def failure(self, cause: str = "") -> Failure:
+        if httpx.codes.is_redirect(self.status):
+            return Failure(f"{self.peer} answered {self.status}. Redirects are not followed: correct its address.")
+        said = cause or (quote(self.content[:400].decode(errors="replace")) if self.content else "")
+        return Failure(
+            f"{self.peer} answered {self.status}{': ' if said else '.'}{said}",
+            retry=self.status >= 500 or self.status in PASSING,
+            after=_wait(self.headers.get("Retry-After", "")),
+        )
+
+
+def _wait(header: str) -> timedelta | None:
+    with suppress(ValueError, TypeError, OverflowError):
+        wait = timedelta(seconds=int(header)) if header.isdigit() else parsedate_to_datetime(header) - clock.now()
+        return max(timedelta(), min(wait, LONGEST_WAIT))
+    return None
+
+
+def secret(name: str) -> str:
+    try:
+        found = credentials.credential(name).strip()
+    except Refusal as refusal:
+        raise Failure(refusal.detail) from None
+    # The HTTP library would quote it in its complaint.
+    if not (found.isascii() and found.isprintable()):
+        raise Failure(f"The credential {name} holds characters that cannot be sent.")
+    return found
+
+
+def call(
+    peer: str, method: str, url: str, *, seconds: int, headers: Mapping[str, str], body: Any = None, **options: Any
+) -> Reply:
+    """`peer` starts a sentence. `options` are those of httpx."""
+    # A compressed answer could be far larger than its first chunk shows.
+    headers = {"User-Agent": "action-tracker", "Accept": "application/json", "Accept-Encoding": "identity", **headers}
+    if body is not None:
+        headers["Content-Type"], options["content"] = "application/json", exactjson.encode(body)
+
+    async def exchange() -> Reply:
+        # httpx's own time-outs start again with each byte, so one spans it all.
+        async with (
+            asyncio.timeout(seconds),
+            httpx.AsyncClient(timeout=None, verify=_trusted()) as client,
+            client.stream(method, url, headers=headers, **options) as response,
+        ):
+            content = bytearray()
+            async for chunk in response.aiter_raw():
+                content += chunk
+                if len(content) > MAX_ANSWER_BYTES:
+                    raise Failure(f"{peer}'s answer is longer than {MAX_ANSWER_BYTES:,} bytes.")
+            return Reply(peer, response.status_code, response.headers, bytes(content))
+
+    try:
+        return asyncio.run(exchange())
+    except TimeoutError:
+        raise Failure(f"{peer} did not answer within {seconds} s.") from None
+    except httpx.HTTPError as error:
+        raise Failure(f"{peer} gave no answer: {str(error)[:200] or type(error).__name__}") from None
+
+
+def check_address(text: str) -> None:
+    """A validator, for an address that paths are added to."""
+    try:
+        url = httpx.URL(text)
+        valid = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536
+    except (httpx.InvalidURL, UnicodeError):
+        valid = False
+    if not valid or url.userinfo or set(text) & set(" ?#"):
+        raise ValidationError("Write an address like https://example.com/api, with no password and no query.")
+
+
+def check_names(names: object) -> None:
+    """A validator, for a table from our names to another system's."""
+    if not isinstance(names, Mapping) or not all(
+        isinstance(each, str) and 0 < len(each) <= 200 and each.isprintable() for each in (*names, *names.values())
+    ):
+        raise ValidationError("Map each of our names to theirs, both as text of at most 200 characters.")
+
+
+def check_each(checks: Mapping[str, tuple[Callable[[Any], None], Any]]) -> None:
+    """Run each field's validator on its value, and raise all the complaints together."""
+    errors = {}
+    for name, (check, value) in checks.items():
+        try:
+            check(value)
+        except ValidationError as error:
+            errors[name] = error
+    if errors:
+        raise ValidationError(errors)
