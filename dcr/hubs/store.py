@@ -134,13 +134,19 @@ class Editing:
                 WHERE dcr_hubprofile.id = new.id""",
                 exactjson.dumps(
                     [
-                        {"id": each.pk, "country": each.country, "attributes": each.attributes, "words": _words(each.profile)}
+                        {
+                            "id": each.pk,
+                            "country": each.country,
+                            "attributes": each.attributes,
+                            "words": _words(each.profile),
+                        }
                         for each in old
                     ]
                 ),
             )
             sql.run(
-                "DELETE FROM dcr_hubvendorid WHERE profile_id = ANY(%s::bigint[])", sql.array(each.pk or 0 for each in old)
+                "DELETE FROM dcr_hubvendorid WHERE profile_id = ANY(%s::bigint[])",
+                sql.array(each.pk or 0 for each in old),
             )
         if new := [draft for draft in changed if draft.pk is None]:
             for draft, pk in zip(new, sql.next_ids("dcr_hubprofile", len(new)), strict=True):

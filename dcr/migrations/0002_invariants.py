@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-from tracker.common.triggers import in_catalog
+from tracker.common.triggers import in_catalog, permanent
 
 
 class Migration(migrations.Migration):
@@ -11,4 +11,5 @@ class Migration(migrations.Migration):
     operations = [
         in_catalog("dcr_settings"),
         in_catalog("dcr_settingsgrant"),
+        permanent("dcr_hubrevision"),
     ]
