@@ -171,6 +171,76 @@ class Migration(migrations.Migration):
             bases=("tracker.audience",),
         ),
         migrations.CreateModel(
+            name="Limit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.IntegerField(default=0, help_text="The number of its last version.")),
+                ("changed_at", models.DateTimeField(help_text="When that version was made.")),
+                ("name", models.TextField()),
+                ("limit_id", models.TextField(blank=True, verbose_name="limit ID")),
+                ("description", models.TextField(blank=True)),
+                ("measure", models.TextField()),
+                ("scope", models.TextField(blank=True)),
+                (
+                    "kpi_type",
+                    models.TextField(
+                        choices=[
+                            ("Greater Than", "Greater Than"),
+                            ("Less Than", "Less Than"),
+                            ("Between", "Between"),
+                            ("Not Between", "Not Between"),
+                        ],
+                        verbose_name="KPI type",
+                    ),
+                ),
+                (
+                    "values",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DecimalField(decimal_places=10, max_digits=38), size=None
+                    ),
+                ),
+                ("absolute", models.BooleanField(default=False)),
+                ("warning_threshold", models.DecimalField(blank=True, decimal_places=4, max_digits=7, null=True)),
+                (
+                    "warning_values",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DecimalField(decimal_places=10, max_digits=38),
+                        blank=True,
+                        default=list,
+                        size=None,
+                    ),
+                ),
+                ("currency", models.TextField(blank=True)),
+                ("start_date", models.DateField()),
+                ("end_date", models.DateField(blank=True, null=True)),
+                (
+                    "polling",
+                    models.TextField(choices=[("Intraday", "Intraday"), ("EOD", "EOD"), ("On demand", "On demand")]),
+                ),
+                ("rate", models.TextField(blank=True)),
+                ("increases", models.JSONField(blank=True, default=list)),
+                ("retired", models.BooleanField(default=False)),
+                (
+                    "unscheduled",
+                    models.BooleanField(default=False, help_text="It is evaluated only when someone asks."),
+                ),
+                (
+                    "review_on",
+                    models.DateField(
+                        blank=True,
+                        help_text="The next day on which it starts or expires, or an increase does.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="limits", to="limits.cube"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Supply",
             fields=[
                 (
@@ -255,6 +325,23 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Declaration",
+            fields=[
+                (
+                    "limit",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="limits.limit",
+                    ),
+                ),
+                ("said", models.JSONField()),
+                ("found", models.JSONField(help_text="The limit's terms once that file had been applied.")),
+            ],
         ),
         migrations.CreateModel(
             name="Load",
@@ -388,6 +475,91 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("create", "New limit"),
+                            ("change", "Change"),
+                            ("retire", "Retirement"),
+                            ("increase", "Temporary increase"),
+                        ]
+                    ),
+                ),
+                ("before", models.JSONField(blank=True, null=True)),
+                ("after", models.JSONField()),
+                ("reason", models.TextField(blank=True)),
+                ("proposed_by", models.TextField()),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="proposals", to="limits.cube"
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tracker.item"
+                    ),
+                ),
+                (
+                    "limit",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="proposals",
+                        to="limits.limit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LimitVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.IntegerField()),
+                (
+                    "cause",
+                    models.TextField(
+                        choices=[
+                            ("create", "Created"),
+                            ("change", "Changed"),
+                            ("retire", "Retired"),
+                            ("increase", "Raised temporarily"),
+                            ("unschedule", "Unscheduled"),
+                            ("schedule", "Scheduled again"),
+                        ]
+                    ),
+                ),
+                ("data", models.JSONField(verbose_name="terms")),
+                ("at", models.DateTimeField()),
+                ("by", models.TextField(help_text="Who approved it, or applied its file.")),
+                (
+                    "limit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="limits.limit",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="version",
+                        to="limits.proposal",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Rate",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -459,6 +631,40 @@ class Migration(migrations.Migration):
             unique_together={("group", "permission", "content_object")},
         ),
         migrations.AddIndex(
+            model_name="limit",
+            index=models.Index(fields=["name"], name="limit_name"),
+        ),
+        migrations.AddIndex(
+            model_name="limit",
+            index=models.Index(
+                condition=models.Q(("limit_id", ""), _negated=True), fields=["limit_id"], name="limit_reference"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="limit",
+            index=models.Index(
+                condition=models.Q(("review_on", None), _negated=True), fields=["review_on"], name="limit_review"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="limit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("end_date", None), ("end_date__gte", models.F("start_date")), _connector="OR"),
+                name="limit_dates",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="limit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("kpi_type__in", ["Between", "Not Between"]), ("values__len", 2)),
+                    models.Q(("kpi_type__in", ["Greater Than", "Less Than"]), ("values__len", 1)),
+                    _connector="OR",
+                ),
+                name="limit_values",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="load",
             index=models.Index(fields=["cube", "-id"], name="loads_of_cube"),
         ),
@@ -481,6 +687,21 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("in_force", True)), fields=("cube", "day", "slice"), name="one_part_in_force"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="proposal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("kind", "create"), ("limit", None)),
+                    models.Q(models.Q(("kind", "create"), _negated=True), ("limit__isnull", False)),
+                    _connector="OR",
+                ),
+                name="proposal_has_its_limit",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="limitversion",
+            constraint=models.UniqueConstraint(fields=("limit", "number"), name="limit_version_number"),
         ),
         migrations.AddConstraint(
             model_name="rate",

@@ -1,5 +1,21 @@
 from limits.models.cubes import Cube, CubeGrant, CubeRight, Measure
 from limits.models.facts import Arrival, CubeDate, Load, Part, Supply
+from limits.models.limits import Declaration, Limit, LimitVersion, Proposal
 from limits.models.rates import Rate
 
-__all__ = ["Arrival", "Cube", "CubeDate", "CubeGrant", "CubeRight", "Load", "Measure", "Part", "Rate", "Supply"]
+__all__ = [
+    "Arrival",
+    "Cube",
+    "CubeDate",
+    "CubeGrant",
+    "CubeRight",
+    "Declaration",
+    "Limit",
+    "LimitVersion",
+    "Load",
+    "Measure",
+    "Part",
+    "Proposal",
+    "Rate",
+    "Supply",
+]

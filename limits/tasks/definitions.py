@@ -1,2 +1,5 @@
+from limits.actions.expiry import review_limits
+
+
 def upkeep() -> None:
-    """Its share of the slow sweep."""
+    review_limits()
