@@ -6,6 +6,7 @@ class LimitsConfig(AppConfig):
     verbose_name = "Limits"
 
     def ready(self) -> None:
+        from limits.actions.cubes import Provision
         from limits.configfile import SECTIONS
         from limits.cubes.files import open_files
         from limits.cubes.postgresql import open_remote
@@ -17,6 +18,7 @@ class LimitsConfig(AppConfig):
 
         cubes.register_source(FILE, open_files)
         cubes.register_source(POSTGRESQL, open_remote)
+        cubes.hosts.append(Provision())
         for section in SECTIONS:
             register_section(section)
         for blueprint in BLUEPRINTS:

@@ -60,7 +60,7 @@ def take_stock(cube: Cube, cause: str = Arrival.Cause.FACTS) -> None:
     supply = hold(cube)
     with opened(cube) as source:
         dates = dates_in(source)
-    if not _store_dates(cube, dates, cause):
+    if not _store_dates(cube, dates, cause) and dates:
         Arrival.objects.create(cube=cube, cause=cause)
     supply.fault, supply.gap = "", _gap(cube, max(dates)) if dates and cube.source == FILE else ""
     supply.save()
@@ -95,7 +95,7 @@ def _gap(cube: Cube, latest: date) -> str:
         cube=cube,
         day__gte=latest,
         load__state=Load.State.WITHDRAWN,
-        load__withdrawn_at__gt=max(filter(None, held.values())),
+        load__withdrawn_at__gte=max(filter(None, held.values())),
     )
     for part in withdrawn.order_by("-day"):
         replaced = in_force.filter(slice="", load__gt=part.load_id).exists()

@@ -1,6 +1,7 @@
 """DuckDB, under a cap on memory. It trusts its SQL, so it gets only what is built here."""
 
 import csv
+import glob
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -38,13 +39,18 @@ def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+def file_literal(path: Path) -> str:
+    """DuckDB takes the name of a file to read for a pattern."""
+    return literal(glob.escape(str(path)))
+
+
 def staged(path: Path, rows: Iterable[Sequence[object]], width: int) -> str:
     """Write rows to a file, and return what reads them back as the texts c0, c1, ... An empty one is NULL."""
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
     dialect = "auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
-    return f"read_csv({literal(path)}, columns = {{{columns}}}, {dialect})"
+    return f"read_csv({file_literal(path)}, columns = {{{columns}}}, {dialect}, hive_partitioning = false)"
 
 
 def cause(error: Exception) -> str:

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.conf import settings
 
-from limits.cubes.duck import literal
+from limits.cubes.duck import NUMBER, file_literal, literal
 from limits.models import Load, Part
 from tracker.common import tables
 from tracker.common.cubes import Dated, Query, Spec
@@ -63,11 +63,11 @@ def _column(load: Load, kind: str, name: str) -> str:
     if tables.fold(name) in getattr(load, kind):
         return stored_column(kind, name)
     lack = f"A loaded file has no column {tables.quote(name)}{' of numbers' * (kind == 'numbers')}. Load it again."
-    return f"error({literal(lack)})::{'VARCHAR' if kind == 'texts' else 'DECIMAL(38, 10)'}"
+    return f"error({literal(lack)})::{'VARCHAR' if kind == 'texts' else NUMBER}"
 
 
 def _select(columns: tuple[str, ...], loads: dict[Load, list[date]]) -> str:
-    paths = ", ".join(literal(path_of(load.stored_as)) for load in loads)
+    paths = ", ".join(file_literal(path_of(load.stored_as)) for load in loads)
     select = f"SELECT {', '.join(('day', *columns))} FROM read_parquet([{paths}], hive_partitioning = false)"
     if all(len(days) == load.dates for load, days in loads.items()):
         return select

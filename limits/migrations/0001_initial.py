@@ -594,6 +594,8 @@ class Migration(migrations.Migration):
                         decimal_places=20, help_text="What one of the first buys of the second.", max_digits=32
                     ),
                 ),
+                ("set_by", models.CharField(blank=True, editable=False, max_length=150)),
+                ("set_at", models.DateTimeField(default=tracker.common.clock.now, editable=False)),
                 (
                     "cube",
                     models.ForeignKey(
@@ -712,17 +714,8 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="rate",
             constraint=models.CheckConstraint(
-                condition=models.Q(("rate__gt", 0)),
-                name="rate_positive",
-                violation_error_message="A rate is more than zero.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="rate",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("base", models.F("quote")), _negated=True),
-                name="rate_of_two_currencies",
-                violation_error_message="A rate is between two different currencies.",
+                condition=models.Q(("rate__gt", 0), models.Q(("base", models.F("quote")), _negated=True)),
+                name="rate_makes_sense",
             ),
         ),
     ]

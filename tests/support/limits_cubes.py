@@ -3,8 +3,11 @@
 from django.contrib.auth.models import Group, User
 from guardian.shortcuts import assign_perm
 
+from limits.actions.loads import load_facts
+from limits.cubes.facts import reading
 from limits.models import Cube, CubeRight, Measure
 from tracker.common.actor import Actor
+from tracker.common.schedules import today
 
 LEVELS = ("Desk", "Book")
 MEASURES = {"Exposure": {"column": "Amount"}}
@@ -14,6 +17,21 @@ def make_cube(server="Risk", name="Positions", levels=LEVELS, measures=MEASURES,
     cube = Cube.objects.create(server=server, name=name, levels="\n".join(levels), **fields)
     Measure.objects.bulk_create(Measure(cube=cube, name=each, **more) for each, more in measures.items())
     return cube
+
+
+def load(cube, text, day=None, **options):
+    """Load CSV text as the system, for today unless told otherwise, and without asking for confirmation."""
+    data = text.encode() if isinstance(text, str) else text
+    as_of = day or (None if cube.date_column else today())
+    return load_facts(Actor.system("test"), cube, data, as_of=as_of, **{"confirm": True} | options)
+
+
+def totals(cube, day=None, level="Desk", measure="Exposure"):
+    """The sum for each member, by default on the latest date."""
+    with reading(cube) as facts:
+        facts.select([day or facts.latest])
+        columns = f"min({facts.spelling(level)}), sum({facts.value(measure)})"
+        return dict(facts.duck.execute(f"SELECT {columns} FROM facts GROUP BY {facts.key(level)}").fetchall())
 
 
 class Risk:

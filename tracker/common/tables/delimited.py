@@ -22,8 +22,8 @@ SAMPLE_CHARACTERS = 64_000
 SAMPLE_ROWS = 200
 
 
-def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
-    """The rows that are not blank."""
+def read_rows(data: bytes, expected: Collection[str]) -> tuple[list[Row], str]:
+    """The rows that are not blank, and the separator."""
     text = tidy(decode(data))
     if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
@@ -49,7 +49,7 @@ def read_rows(data: bytes, expected: Collection[str]) -> list[Row]:
             f"double the quotes inside it, and hold at most {csv.field_size_limit():,} characters.",
             code="malformed_table",
         ) from None
-    return rows
+    return rows, separator
 
 
 def decode(data: bytes) -> str:

@@ -21,6 +21,8 @@ class Table:
     """Each title, note and sheet that was left out. Show them: one of them may have been data."""
     overlong: list[tuple[Row, str]]
     """Rows with more cells than the header, each with the cause in words. They are in no column."""
+    separator: str
+    """Empty for a workbook."""
 
     def column(self, name: str) -> Column:
         """The column of this name, whatever its case, spaces and underscores."""
@@ -56,9 +58,9 @@ def read_table(
     check_bytes(len(data))
     names = {fold(name) for name in expected}
     if workbook.is_workbook(data):
-        rows, skipped = workbook.read_rows(data, sheet)
+        (rows, skipped), separator = workbook.read_rows(data, sheet), ""
     else:
-        rows, skipped = delimited.read_rows(data, names), []
+        (rows, separator), skipped = delimited.read_rows(data, names), []
     if not rows:
         raise Invalid("The file is empty: it has no header and no rows.", code="empty_file")
     if any("\0" in text_of(cell) for cell in rows[0].cells):
@@ -93,7 +95,7 @@ def read_table(
             name = " ".join(text_of(cells[0]).split()) or f"column {index}"
             columns.append(Column(name, cells[1:], row_numbers, decimal_mark, date_order))
     _refuse_duplicates(columns, header)
-    return Table(columns, row_numbers, skipped, overlong)
+    return Table(columns, row_numbers, skipped, overlong, separator)
 
 
 def _refuse_duplicates(columns: list[Column], header: Row) -> None:
