@@ -1,0 +1,1 @@
+"""The snapshots as a read-only OData 4 service."""

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from extracts.odata import views
 
 app_name = "odata"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.service, name="service"),
+    path("$metadata", views.metadata_document, name="metadata"),
+    path("<path:path>", views.rows, name="resource"),
+]
