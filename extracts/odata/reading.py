@@ -97,6 +97,7 @@ class Reader:
         statement = f"SELECT each.* FROM {_SNAPSHOTS}, LATERAL (SELECT {', '.join(self._keys)} FROM {self._rows}) each"
         found = self._run(statement, [Span(self._whole[turn].snapshot, position, position)])
         if not found:
+            # It has expired since it was found, which the view reports.
             return "false"
         condition = f"(turn, position) > ({turn + 1}, {position})"
         for i, key in reversed(list(enumerate(self._question.sort_keys))):
@@ -110,7 +111,7 @@ class Reader:
         return condition
 
     def _run(self, statement: str, spans: list[Span]) -> list[Any]:
-        values = self._values | {
+        values: dict[str, Any] = self._values | {
             "ids": [span.snapshot.pk for span in spans],
             "entities": [span.snapshot.entity.code for span in spans],
             "cut_offs": [span.snapshot.cut_off for span in spans],

@@ -86,4 +86,4 @@ def _arguments(text: str, options: Options) -> dict[str, str]:
 def _unquoted(value: str, name: str) -> str:
     if value.count("'") % 2:
         raise Malformed(f"{name} has a quote that is not closed.")
-    return ",".join(part.strip().strip("'") for part in value.split(","))
+    return ",".join(part.strip().strip("'\"") for part in value.split(","))

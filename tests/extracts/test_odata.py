@@ -79,6 +79,7 @@ def test_parameters_are_taken_however_they_are_written(reader):
         "(tradingentityid=br, rg, cutOffDate=20260131)",
         "(tradingEntityId='rg, Br,RG', cutOffDate='20260131')",
         "( CUTOFFDATE = 20260131 , TradingEntityID = BR,RG )",
+        '(tradingentityid="BR,RG",cutOffDate=20260131)',
         "(tradingentityid='BR','RG',cutOffDate=20260131)/",
         "%28tradingentityid%3D%27BR%2C%20RG%27%2CcutOffDate%3D20260131%29",
         "(tradingentityid=@e,cutOffDate=@d)?@e='BR,RG'&@d=20260131",
