@@ -30,10 +30,12 @@ class Reply(NamedTuple):
     headers: httpx.Headers
     content: bytes
 
-    def json(self) -> Any:
-        """The body of a success."""
+    def json(self, *, always_retry: bool = False) -> Any:
+        """The body of a success. `always_retry` is for a call whose refusal cannot be the fault of a request."""
         if not httpx.codes.is_success(self.status):
-            raise self.failure()
+            failure = self.failure()
+            failure.retry |= always_retry
+            raise failure
         try:
             body = exactjson.loads(self.content or b"null")
             exactjson.check_value(body, "It")
