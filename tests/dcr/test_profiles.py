@@ -138,7 +138,10 @@ def test_rest_pages_through_profiles_and_history_and_names_twins(cast):
     change_profile(first, LastName="King")
     admin, key = Caller("admin"), first.removeprefix("entities/")
     page = read(admin.get("profiles/", page_size=1))
-    assert [each["uri"] for each in page["results"] + read(admin.client.get(page["next"]))["results"]] == [second, first]
+    assert [each["uri"] for each in page["results"] + read(admin.client.get(page["next"]))["results"]] == [
+        second,
+        first,
+    ]
     assert read(admin.get(f"profiles/{key}/"))["twins"] == [second]
     page = read(admin.get(f"profiles/{key}/history/", page_size=1))
     assert page["results"][0]["changes"] == [{"attribute": "LastName", "old": "Roy", "new": "King", "source": "ERP"}]
