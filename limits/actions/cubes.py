@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from limits.actions import supply
-from limits.models import Arrival, Cube, Measure, Supply
-from limits.models.cubes import FILE
+from limits.models import Arrival, Cube, Measure
 from limits.queries.cubes import all_cubes
 from tracker.common.cubes import Provided
 from tracker.public.config import Change, Misconfigured
@@ -22,11 +21,10 @@ def finish_cube(change: Change, row: Cube) -> None:
     for measure in measures:
         if measure.unit_level and not cube.level(measure.unit_level):
             raise Misconfigured(f"The unit_level of {measure} is no level of {cube}.", measure, row, field="unit_level")
-    if cube.source == FILE or cube.provider_id:
-        supply.take_stock(cube, Arrival.Cause.CUBE)
-    else:
-        Supply.objects.filter(cube=cube).update(looked_at=None, gap="")
+    if cube.is_polled:
         Arrival.objects.create(cube=cube, cause=Arrival.Cause.CUBE)
+    else:
+        supply.take_stock(cube, Arrival.Cause.CUBE)
 
 
 def measures_named(cube: Cube, names: Iterable[str]) -> list[Measure]:

@@ -35,6 +35,15 @@ _IN_FORCE = """
 """
 
 
+class NeedsConfirmation(Conflict):
+    code = "needs_confirmation"
+
+    def __init__(self, load: Load) -> None:
+        advice = f"If the file is right, confirm load {load.pk}, or send it again with confirm=true."
+        super().__init__(f"{load.doubt} Nothing has changed. {advice}")
+        self.load = load
+
+
 def require_loading(access: Access, cube: Cube) -> None:
     access.require(CubeRight.LOAD, cube.pk, f"load the facts of {cube}")
     if cube.source != FILE:
@@ -52,7 +61,7 @@ def load_facts(
     file_name: str = "",
     hints: Hints | None = None,
 ) -> Load:
-    """Replace the file's dates, or one slice of them. A load in doubt is kept, and this then raises a Conflict."""
+    """Replace the file's dates, or one slice of them. A load in doubt is kept, and NeedsConfirmation is raised."""
     require_loading(Access(actor), cube)
     _check_date(cube, as_of)
     exactjson.check_text(file_name, "The file's name")
@@ -72,11 +81,7 @@ def load_facts(
             path_of(stored.id).unlink()
             raise
     if load.state == Load.State.WAITING:
-        raise Conflict(
-            f"{load.doubt} Nothing has changed. If the file is right, confirm load {load.pk}, "
-            "or send it again with confirm=true.",
-            code="needs_confirmation",
-        )
+        raise NeedsConfirmation(load)
     return load
 
 

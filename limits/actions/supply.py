@@ -24,9 +24,8 @@ def hold(cube: Cube) -> Supply:
 
 
 def due_for_a_look() -> list[Cube]:
-    """Loads and providers say when they have news. Any other source has to be asked."""
     unseen = Q(supply__looked_at=None) | Q(supply__looked_at__lte=clock.now() - LOOK_EVERY)
-    return list(all_cubes().filter(unseen, provider=None).exclude(source=FILE))
+    return [cube for cube in all_cubes().filter(unseen).exclude(source=FILE) if cube.is_polled]
 
 
 def look(cube: Cube) -> None:
@@ -45,13 +44,13 @@ def look(cube: Cube) -> None:
 def record(cube: Cube, began: datetime, dates: Mapping[date, Dated] | None, fault: str = "") -> None:
     """Store what a reading that `began` then has found, unless a later one has been stored."""
     supply = hold(cube)
-    if supply.looked_at and supply.looked_at > began:
+    if not cube.is_polled or (supply.looked_at and supply.looked_at > began):
         return
     if dates is not None:
         _store_dates(cube, dates)
     if fault != supply.fault:
         Arrival.objects.create(cube=cube, cause=Arrival.Cause.CUBE)
-    supply.looked_at, supply.fault = began, fault
+    supply.looked_at, supply.fault, supply.gap = began, fault, ""
     supply.save()
 
 

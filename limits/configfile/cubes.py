@@ -16,7 +16,7 @@ MEASURES = Shape("set of measures", defaultdict(lambda: Key(MEASURE.read)))
 GRANTS = Grants({right.name.lower(): right.value for right in CubeRight})
 
 _LISTS = ("levels", "slices")
-_OF_THE_FACTS = ("source", "measures", *_LISTS, "date_column", "database", "table", "credential")
+_OF_THE_FACTS = (*Cube.OF_THE_FACTS, "measures")
 
 
 def _names(node: Node) -> tuple[str, ...]:

@@ -131,7 +131,7 @@ class Migration(migrations.Migration):
                     "time_zone",
                     models.CharField(
                         blank=True,
-                        help_text="By default, the business time zone.",
+                        help_text="By default the calendar's, or the business's.",
                         max_length=64,
                         validators=[tracker.common.schedules.validate_zone],
                     ),

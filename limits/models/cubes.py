@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
@@ -12,7 +13,7 @@ from django.db.models.functions import Lower
 from limits.members import fold
 from tracker.common import credentials, remote, tables
 from tracker.common.cubes import Spec, sources
-from tracker.common.schedules import validate_zone
+from tracker.common.schedules import validate_zone, zone_named
 from tracker.public.models import Audience, AudienceGrant, Calendar, Grant
 
 FILE, POSTGRESQL = "file", "postgresql"
@@ -34,6 +35,8 @@ class CubeRight(models.TextChoices):
 class Cube(Audience):
     uses = ("limit-proposals", "limit-breaches", "limit-faults")
     seen_with = "provider"
+    OF_THE_FACTS = ("source", "levels", "slices", "date_column", "database", "table", "credential")
+    """What a provider decides, along with the measures."""
 
     server = models.CharField(max_length=100, validators=[_fits_an_address])
     name = models.CharField(max_length=100, validators=[_fits_an_address])
@@ -70,7 +73,7 @@ class Cube(Audience):
         default=1, help_text="By how many business days the facts may trail: 1 for yesterday's, 0 for today's."
     )
     time_zone = models.CharField(
-        max_length=64, blank=True, validators=[validate_zone], help_text="By default, the business time zone."
+        max_length=64, blank=True, validators=[validate_zone], help_text="By default the calendar's, or the business's."
     )
     calendar = models.ForeignKey(
         Calendar, models.PROTECT, null=True, blank=True, related_name="+", help_text="By default, Monday to Friday."
@@ -110,6 +113,15 @@ class Cube(Audience):
             remote.validate_database(self.database)
         except ValidationError as error:
             raise ValidationError({"database": error.messages}) from None
+
+    @property
+    def is_polled(self) -> bool:
+        """Loads and providers say when they have news. Any other source has to be asked."""
+        return self.source != FILE and not self.provider_id
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_named(self.time_zone or (self.calendar.time_zone if self.calendar else ""))
 
     @property
     def level_names(self) -> list[str]:

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from limits.models import Cube, CubeDate, Supply
 from tracker.common import clock
-from tracker.common.schedules import zone_named
 from tracker.public.items import is_business_day
 
+UNREAD_AFTER = timedelta(minutes=10)
 _DAY = timedelta(days=1)
 
 
@@ -40,7 +40,7 @@ class Freshness(NamedTuple):
 
 def expected_day(cube: Cube) -> date:
     """The oldest date that is not stale."""
-    now, zone = clock.now(), zone_named(cube.time_zone or (cube.calendar.time_zone if cube.calendar else ""))
+    now, zone = clock.now(), cube.zone
     day = now.astimezone(zone).date()
     if cube.due is not None:
         # The last business day whose due time has passed.
@@ -74,11 +74,22 @@ def freshness_of(cubes: Collection[Cube]) -> dict[int, Freshness]:
     return {cube.pk: _judge(cube, latest.get(cube.pk), supplies.get(cube.pk, Supply())) for cube in cubes}
 
 
+def with_freshness(cubes: list[Any]) -> list[Any]:
+    """The same cubes, each with a `freshness` for a page or an answer to show."""
+    found = freshness_of(cubes)
+    for cube in cubes:
+        cube.freshness = found[cube.pk]
+    return cubes
+
+
 def _judge(cube: Cube, latest: CubeDate | None, supply: Supply) -> Freshness:
     expected = expected_day(cube)
     state, cause = State.FRESH, ""
     if supply.fault:
         state, cause = State.UNREADABLE, supply.fault
+    elif cube.is_polled and supply.looked_at and supply.looked_at < clock.now() - UNREAD_AFTER:
+        since = supply.looked_at.astimezone(cube.zone)
+        state, cause = State.UNREADABLE, f"The source has not been read since {since:%Y-%m-%d %H:%M}."
     elif latest is None:
         state, cause = State.EMPTY, "The cube has no facts."
     elif latest.day < expected and cube.due is not None:

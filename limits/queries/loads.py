@@ -1,6 +1,6 @@
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet
 
-from limits.models import Cube, CubeRight, Load, Part
+from limits.models import Cube, CubeDate, CubeRight, Load, Part
 from tracker.common.errors import NotFound
 from tracker.public.items import Access
 
@@ -17,3 +17,9 @@ def load_numbered(access: Access, cube: Cube, load_id: int) -> Load:
     if load := loads_of(access, cube).filter(pk=load_id).first():
         return load
     raise NotFound(f"{cube} has no load {load_id} that you may see.", code="unknown_load")
+
+
+def dates_of(cube: Cube) -> QuerySet[CubeDate]:
+    """Latest first. `number` counts the days, for a cursor."""
+    number = Func("day", template="(%(expressions)s - DATE '0001-01-01')", output_field=IntegerField())
+    return cube.dates.annotate(number=number).order_by("-day")

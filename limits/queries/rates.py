@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from limits.models import Cube, Rate
+from tracker.public.items import Access
 
 # Long enough for Easter.
 LASTS_DAYS = 4
@@ -17,6 +18,12 @@ class Conversion(NamedTuple):
     factor: Fraction
     """Exact, also where it is the inverse of what is stored."""
     day: date
+
+
+def visible_rates(access: Access) -> QuerySet[Rate]:
+    cubes = access.visible(Cube)
+    rates = Rate.objects.filter(Q(cube__in=cubes) | Q(cube=None)).select_related("cube")
+    return rates if cubes or access.unrestricted else rates.none()
 
 
 def conversions(cube: Cube, base: str, quote: str, days: Collection[date]) -> dict[date, Conversion]:
