@@ -29,7 +29,7 @@ REQUIRED = ("name", "measure", "kpi_type", "values", "start_date", "polling")
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _FLAGS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(("false", "no", "off", "n", "0"), False)
 # An increase was approved for one measure and one bound, and means nothing for another.
-_UNDER_INCREASES = ("measure", "scope", "kpi_type", "values", "absolute", "currency")
+UNDER_INCREASES = ("measure", "scope", "kpi_type", "values", "absolute", "currency")
 _FIELD_OF_CODE = {"invalid_scope": "scope", "invalid_values": "values", "invalid_warning": "warning_values"}
 
 
@@ -141,7 +141,7 @@ def draft(said: Said, base: Terms | None = None) -> Terms:
         if not said.get(name, base):
             raise BadTerm(name, f"A limit needs its {name}.")
     terms = replace(base, **_implied(said) | dict(said)) if base else Terms(**said)
-    if base and any(getattr(terms, name) != getattr(base, name) for name in _UNDER_INCREASES):
+    if base and any(getattr(terms, name) != getattr(base, name) for name in UNDER_INCREASES):
         terms = replace(terms, increases=())
     _check(terms)
     return terms

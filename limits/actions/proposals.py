@@ -119,7 +119,7 @@ def open_proposals(access: Access, wishes: Sequence[Wish]) -> list[Proposal]:
     Proposal.objects.bulk_create(made, batch_size=1000)
     for first, *more in by_cube.values():
         text = f"{actor.name} asks for approval" + (f" of this and {len(more):,} more." if more else ".")
-        notify(first.item, text, users=proposals.approvers(access, first))
+        notify(first.item, text, users=proposals.approvers(access, first.cube_id, actor.user_id))
     return made
 
 

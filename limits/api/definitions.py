@@ -1,3 +1,161 @@
-from django.urls import URLPattern
+"""Limits, their versions, and proposals to change them."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from limits import sheets
+from limits.actions.proposals import Kind, propose_change, propose_limit
+from limits.actions.scheduling import set_scheduled
+from limits.actions.uploading import upload_limits
+from limits.api import limit_shapes as shapes
+from limits.models import Proposal
+from limits.queries import limits, proposals
+from tracker.common.errors import Invalid
+from tracker.common.transfers import uploaded
+from tracker.common.web import whole_number
+from tracker.public.api import MAX_ID, PAGING, View, page_of
+
+_CHOICES = {"state": limits.STATES}
+_FILTERS = [OpenApiParameter(name, enum=_CHOICES.get(name)) for name in limits.FILTERS]
+_PROPOSED = {201: shapes.LimitProposal}
+
+
+class _View(View):
+    def newest_first(self, rows: QuerySet, draw: Callable[[Any], dict[str, Any]]) -> Response:
+        size, before = self.paging()
+        found = list((rows if before is None else rows.filter(pk__lt=before)).order_by("-pk")[: size + 1])
+        return self.page([draw(each) for each in found[:size]], found[size - 1].pk if len(found) > size else None)
+
+    def proposal_drawer(self) -> Callable[[Proposal], dict[str, Any]]:
+        access = self.access()
+        approvers = cache(lambda cube_id, proposer_id: proposals.approvers(access, cube_id, proposer_id))
+        return lambda each: shapes.proposal_row(
+            each, approvers(each.cube_id, each.item.created_by_id) if each.item.is_open else []
+        )
+
+    def proposed(self, made: list[Proposal]) -> list[dict[str, Any]]:
+        stored = proposals.visible(self.access()).filter(pk__in=[each.pk for each in made]).order_by("pk")
+        return list(map(self.proposal_drawer(), stored))
+
+
+class Limits(_View):
+    @extend_schema(operation_id="list_limits", parameters=[*_FILTERS, *PAGING], responses=page_of(shapes.StoredLimit))
+    def get(self, request: Request) -> Response:
+        """The approved limits of the cubes that you may see."""
+        return self.newest_first(limits.matching(self.access(), self.query(limits.FILTERS)), shapes.limit_row)
+
+    @extend_schema(operation_id="propose_limit", request=shapes.NewLimit, responses=_PROPOSED)
+    def post(self, request: Request) -> Response:
+        """Propose a new limit. It exists once a second person approves."""
+        return Response(self.proposed([propose_limit(self.actor, **self.body(shapes.NewLimit))])[0], 201)
+
+
+class OneLimit(_View):
+    @extend_schema(operation_id="get_limit", responses=shapes.StoredLimit)
+    def get(self, request: Request, id: int) -> Response:
+        """A limit's approved terms."""
+        return Response(shapes.limit_row(limits.one(self.access(), id)))
+
+
+class Versions(_View):
+    @extend_schema(operation_id="list_limit_versions", parameters=PAGING, responses=page_of(shapes.StoredLimitVersion))
+    def get(self, request: Request, id: int) -> Response:
+        """Every version that the limit has had."""
+        self.query()
+        return self.newest_first(limits.one(self.access(), id).versions.select_related("proposal"), shapes.version_row)
+
+
+def _proposing(kind: str, shape: type[shapes.Written], description: str) -> Callable[..., Any]:
+    class Proposing(_View):
+        @extend_schema(operation_id=f"{kind}_limit", description=description, request=shape, responses=_PROPOSED)
+        def post(self, request: Request, id: int) -> Response:
+            return Response(self.proposed([propose_change(self.actor, id, kind, **self.body(shape))])[0], 201)
+
+    return Proposing.as_view()
+
+
+class Schedule(_View):
+    @extend_schema(operation_id="schedule_limit", request=None, responses=shapes.StoredLimit)
+    def post(self, request: Request, id: int) -> Response:
+        """Undo an unscheduling. It needs `approve`."""
+        return Response(shapes.limit_row(set_scheduled(self.actor, id, scheduled=True)))
+
+    @extend_schema(operation_id="unschedule_limit", responses={200: shapes.StoredLimit})
+    def delete(self, request: Request, id: int) -> Response:
+        """Stop the limit's automatic evaluation. It needs `approve`."""
+        return Response(shapes.limit_row(set_scheduled(self.actor, id, scheduled=False)))
+
+
+class Sheet(_View):
+    @extend_schema(
+        operation_id="download_limits",
+        parameters=[*_FILTERS, OpenApiParameter("kind", enum=["csv", "xlsx"], default="csv")],
+        responses={(200, "application/octet-stream"): bytes},
+    )
+    def get(self, request: Request) -> FileResponse:
+        """The live limits, as a spreadsheet to edit and upload."""
+        filters = self.query([*limits.FILTERS, "kind"])
+        return limits.download(self.access(), filters.pop("kind", "csv"), filters)
+
+    @extend_schema(
+        operation_id="upload_limits",
+        request={"multipart/form-data": shapes.LimitSheet},
+        responses={200: shapes.LimitUpload, 201: shapes.LimitUpload},
+    )
+    def post(self, request: Request) -> Response:
+        """Propose what each row of a spreadsheet says. One bad row refuses them all."""
+        data, form = uploaded(request._request, sheets.MAX_BYTES).read(), request._request.POST
+        done = upload_limits(self.actor, data, form.get("decimal_mark"), form.get("date_order"))
+        return Response(done._asdict() | {"proposals": self.proposed(done.proposals)}, 201 if done.proposals else 200)
+
+
+class Proposals(_View):
+    @extend_schema(
+        operation_id="list_limit_proposals",
+        parameters=[OpenApiParameter("state", enum=proposals.STATES), OpenApiParameter("limit", int), *PAGING],
+        responses=page_of(shapes.LimitProposal),
+    )
+    def get(self, request: Request) -> Response:
+        """Proposals, decided or not. They are decided by their items' transitions."""
+        found, filters = proposals.visible(self.access()), self.query(["state", "limit"])
+        if "state" in filters:
+            if filters["state"] not in proposals.STATES:
+                raise Invalid(f"state is one of {', '.join(proposals.STATES)}.", code="invalid_filter")
+            found = found.filter(item__queue__role=filters["state"])
+        if "limit" in filters:
+            pk = whole_number(filters["limit"], "limit", 1, MAX_ID)
+            found = found.filter(limit=pk) | found.filter(version__limit=pk)
+        return self.newest_first(found, self.proposal_drawer())
+
+
+class OneProposal(_View):
+    @extend_schema(operation_id="get_limit_proposal", responses=shapes.LimitProposal)
+    def get(self, request: Request, id: int) -> Response:
+        """A proposal, with the terms before and after."""
+        return Response(self.proposal_drawer()(proposals.one(self.access(), id)))
+
+
+_CHANGES = [
+    (Kind.CHANGE, shapes.LimitChange, "Propose a change. What is left out stays, and null takes a value away."),
+    (Kind.RETIRE, shapes.LimitRetirement, "Propose to retire the limit."),
+    (Kind.INCREASE, shapes.LimitIncrease, "Propose looser bounds for some days."),
+]
+
+urlpatterns = [
+    path("limits/", Limits.as_view(), name="limits"),
+    path("limits/sheet/", Sheet.as_view(), name="limit-sheet"),
+    path("limits/<int:id>/", OneLimit.as_view(), name="limit"),
+    path("limits/<int:id>/versions/", Versions.as_view(), name="limit-versions"),
+    path("limits/<int:id>/schedule/", Schedule.as_view(), name="limit-schedule"),
+    *(path(f"limits/<int:id>/{each[0]}/", _proposing(*each), name=f"limit-{each[0]}") for each in _CHANGES),
+    path("limit-proposals/", Proposals.as_view(), name="limit-proposals"),
+    path("limit-proposals/<int:id>/", OneProposal.as_view(), name="limit-proposal"),
+]

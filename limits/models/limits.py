@@ -113,6 +113,11 @@ class Proposal(models.Model):
     def __str__(self) -> str:
         return f"#{self.item_id}"
 
+    @property
+    def outcome_id(self) -> int | None:
+        """The id of its limit, which a new one has only once it is approved."""
+        return self.version.limit_id if hasattr(self, "version") else self.limit_id
+
     @cached_property
     def terms_before(self) -> Terms | None:
         return Terms.from_data(self.before) if self.before else None

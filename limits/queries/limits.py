@@ -5,11 +5,13 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.http import FileResponse
 
-from limits import drafting
+from limits import drafting, sheets
 from limits.models import Cube, Limit
 from tracker.common.errors import Conflict, Invalid, NotFound
 from tracker.common.schedules import today
+from tracker.common.tables.writing import table_download
 from tracker.public.items import Access
 
 FILTERS = ("q", "server", "cube", "name", "limit_id", "polling", "state")
@@ -48,6 +50,16 @@ def _in_state(state: str, day: date) -> Q:
     if state not in STATES:
         raise Invalid(f"state is one of {', '.join(STATES)}.", code="invalid_filter")
     return conditions[STATES.index(state)]
+
+
+def download(access: Access, kind: str, filters: Mapping[str, str]) -> FileResponse:
+    """Live limits, in the columns that an upload takes."""
+    found = matching(access, filters).filter(retired=False).order_by("cube", "name", "start_date")
+    rows = (
+        [None, each.cube.server, each.cube.name, *sheets.cells_of(each.terms).values(), None]
+        for each in found.iterator(2000)
+    )
+    return table_download("limits", kind, sheets.COLUMNS, rows)
 
 
 def on_card(access: Access, card: Mapping[str, Any]) -> Limit:

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from limits import drafting
 from limits.models import Cube, CubeRight, Limit, Proposal
+from limits.models.limits import PROPOSALS
 from limits.queries.fitting import Namesakes, check_fit
 from tracker.common.errors import Conflict, Invalid, NotFound
 from tracker.public.items import Access, users_holding
@@ -14,7 +15,7 @@ STATES = PENDING, APPROVED, REJECTED, WITHDRAWN = "pending", "approved", "reject
 
 
 def visible(access: Access) -> QuerySet[Proposal]:
-    return Proposal.objects.filter(cube__in=access.visible(Cube)).select_related("cube", "item__queue")
+    return Proposal.objects.filter(cube__in=access.visible(Cube)).select_related("cube", "item__queue", "version")
 
 
 def pending(access: Access) -> QuerySet[Proposal]:
@@ -29,12 +30,20 @@ def one(access: Access, pk: int) -> Proposal:
 
 def of_item(item: Item) -> Proposal:
     """For an item that is known to be visible."""
-    return Proposal.objects.select_related("cube", "limit", "item").get(item=item)
+    return Proposal.objects.select_related("cube", "limit", "version").get(item=item)
 
 
-def approvers(access: Access, proposal: Proposal) -> list[str]:
-    holders = users_holding(access.catalog, CubeRight.APPROVE, proposal.cube_id)
-    return [name for name, pk in holders.items() if pk != proposal.item.created_by_id]
+def tracker_name(access: Access) -> str:
+    return access.catalog.builtin[PROPOSALS].name
+
+
+def may_propose(access: Access) -> list[int]:
+    """The ids of the cubes on which the actor may."""
+    return [pk for pk in access.visible(Cube) if access.holds(CubeRight.WORK, pk)]
+
+
+def approvers(access: Access, cube_id: int, proposer_id: int | None) -> list[str]:
+    return [name for name, pk in users_holding(access.catalog, CubeRight.APPROVE, cube_id).items() if pk != proposer_id]
 
 
 def check_current(proposal: Proposal, limit: Limit | None) -> None:

@@ -1,5 +1,6 @@
 """How one reading of the configuration differs from another, in the file's own words."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -50,10 +51,11 @@ def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[s
 
 def _compare_lists(old: list[Entry], new: list[Entry], path: tuple[str, ...]) -> Iterator[str]:
     remaining = {entry.identity: entry for entry in old}
+    old_names, new_names = (Counter(entry.name for entry in entries) for entries in (old, new))
     for entry in new:
-        yield from _compare(remaining.pop(entry.identity, None), entry, (*path, _title(entry, new)))
+        yield from _compare(remaining.pop(entry.identity, None), entry, (*path, _title(entry, new_names)))
     for entry in remaining.values():
-        yield f"- {' / '.join((*path, _title(entry, old)))}"
+        yield f"- {' / '.join((*path, _title(entry, old_names)))}"
 
 
 def _reordering(key: str, old: list[Entry], new: list[Entry]) -> list[str]:
@@ -64,10 +66,10 @@ def _reordering(key: str, old: list[Entry], new: list[Entry]) -> list[str]:
     return [f"order of {key}: {', '.join(entry.name for entry in new)}"]
 
 
-def _title(entry: Entry, siblings: list[Entry]) -> str:
+def _title(entry: Entry, names: Counter[str]) -> str:
     title = f"{entry.shape.noun} {entry.name}"
     others = entry.shape.identity[1:]
-    if others and sum(each.name == entry.name for each in siblings) > 1:
+    if others and names[entry.name] > 1:
         return " ".join([title, *(f"{key} {entry.values[key]}" for key in others)])
     return title
 

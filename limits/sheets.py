@@ -1,0 +1,99 @@
+"""Limits as the rows of a spreadsheet, where each number has a column of its own."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from limits import drafting
+from limits.terms import Terms
+from tracker.common import tables
+from tracker.common.errors import Invalid, TooLarge
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_ROWS = 10_000
+
+PAIRS = {"values": ("value", "upper_value"), "warning_values": ("warning_value", "upper_warning_value")}
+TERMS = tuple(column for name in drafting.READERS for column in PAIRS.get(name, (name,)))
+COLUMNS = ("action", "server", "cube", *TERMS, "reason")
+
+_OTHER_NAMES = {
+    "Server Name": "server",
+    "Cube Name": "cube",
+    "Limit Name": "name",
+    "Limit Value": "value",
+    "Values": "value",
+    "Limit Ccy": "currency",
+    "Polling Frequency": "polling",
+}
+_BY_HEADING = {tables.fold(heading): name for heading, name in ({n: n for n in COLUMNS} | _OTHER_NAMES).items()}
+_NUMBERS = {column for pair in PAIRS.values() for column in pair}
+_DASHES = set("-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}")
+
+
+class Sheet(NamedTuple):
+    rows: dict[int, dict[str, Any]]
+    """The filled cells, by row number and column. A dash is None."""
+    skipped: list[str]
+
+
+def read_sheet(data: bytes, decimal_mark: str | None = None, date_order: str | None = None) -> Sheet:
+    for name, way, ways in (
+        ("decimal_mark", decimal_mark, tables.DECIMAL_MARKS),
+        ("date_order", date_order, tables.DATE_ORDERS),
+    ):
+        if way and way not in ways:
+            raise Invalid(f"{name} is {' or '.join(ways)}.")
+    table = tables.read_table(
+        data, expected=[*COLUMNS, *_OTHER_NAMES], decimal_mark=decimal_mark, date_order=date_order
+    )
+    if not table.row_numbers:
+        raise Invalid("The file has no rows under its header.", code="empty_file")
+    if len(table.row_numbers) > MAX_ROWS:
+        raise TooLarge(f"An upload takes at most {MAX_ROWS:,} rows. Split it.")
+    columns: dict[str, tables.Column] = {}
+    for column in table.columns:
+        # Skipping it would let a misspelt scope or currency make another limit than was meant.
+        if (name := _BY_HEADING.get(tables.fold(column.name.replace("-", " ")))) is None:
+            raise Invalid(
+                f"{tables.quote(column.name)} is no column of a limit. The columns are {', '.join(COLUMNS)}.",
+                code="unknown_column",
+            )
+        if columns.setdefault(name, column) is not column:
+            raise Invalid(f"Two columns give the {name}. Remove one.", code="duplicate_column")
+    if missing := [name for name in ("server", "cube", "name") if name not in columns]:
+        raise Invalid(f"The file needs the column {missing[0]}.", code="missing_column")
+    rows: dict[int, dict[str, Any]] = {number: {} for number in table.row_numbers}
+    for name, column in columns.items():
+        for number, text, value in zip(table.row_numbers, column.texts(), _values(name, column), strict=True):
+            if text:
+                rows[number][name] = None if text in _DASHES else value
+    return Sheet(rows, table.skipped)
+
+
+def _values(name: str, column: tables.Column) -> list[Any]:
+    if name in _NUMBERS:
+        return column.numbers()
+    if name.endswith("_date"):
+        return [moment and moment.date() for moment in column.moments()]
+    if name == "warning_threshold":
+        # A percentage has no thousands.
+        return [text.replace(",", ".") for text in column.texts()]
+    # A download marks text that a spreadsheet would take for a formula.
+    return [text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text for text in column.texts()]
+
+
+def written(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """A row's terms, as `drafting.read` takes them."""
+    terms = {name: cells[name] for name in drafting.READERS if name in cells}
+    for name, (first, second) in PAIRS.items():
+        if cells.get(second) is not None and cells.get(first) is None:
+            raise drafting.BadTerm(name, f"With an {second}, give the {first} too.")
+        if first in cells:
+            terms[name] = [cells[each] for each in (first, second) if cells.get(each) is not None]
+    return terms
+
+
+def cells_of(terms: Terms) -> dict[str, Any]:
+    cells = {name: getattr(terms, name) for name in drafting.READERS}
+    for name, columns in PAIRS.items():
+        cells |= zip(columns, (*cells.pop(name), None, None), strict=False)
+    return {name: cells[name] for name in TERMS}
