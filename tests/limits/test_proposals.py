@@ -14,7 +14,8 @@ from tests.support.surfaces import signed_in
 from tracker.common import clock
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.common.schedules import today
-from tracker.models import Item, Notification, Transition
+from tracker.models import Item, Transition
+from tracker.models.notifications import Message
 from tracker.public import make_transition
 
 
@@ -45,9 +46,11 @@ def test_a_limit_exists_once_a_second_person_approves_and_is_then_evaluated(risk
 
 def test_approvers_hear_of_a_proposal_and_its_proposer_of_the_decision(risk):
     proposal = new(risk.head)
-    assert set(Notification.objects.values_list("user__username", flat=True)) == {"approver", "root"}
     approve(risk.approver, proposal)
-    assert Notification.objects.filter(user=risk.head.user_id).count() == 1
+    assert [(each.text, each.users) for each in Message.objects.order_by("pk")] == [
+        ("head asks for approval.", [risk.approver.user_id, risk.root.user_id]),
+        ("approver has approved your proposal.", [risk.head.user_id]),
+    ]
 
 
 def test_neither_its_proposer_nor_the_system_nor_one_without_the_grant_approves(risk):
