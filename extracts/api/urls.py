@@ -1,3 +1,5 @@
 from django.urls import URLPattern
 
-urlpatterns: list[URLPattern] = []
+from extracts.api import loads, runs, snapshots
+
+urlpatterns: list[URLPattern] = [*runs.routes, *loads.routes, *snapshots.routes]

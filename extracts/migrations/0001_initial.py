@@ -343,7 +343,7 @@ class Migration(migrations.Migration):
                     "calendar",
                     models.ForeignKey(
                         blank=True,
-                        help_text="The days on which they are due. Without one, all.",
+                        help_text="The days on which they are due. By default, Monday to Friday.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         to="tracker.calendar",
@@ -353,11 +353,11 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "trading entities",
                 "ordering": ["code"],
-                "permissions": [
+                "permissions": (
                     ("view_extracts", "Read snapshots, runs and their items"),
                     ("run_extracts", "Read, start runs and work their items"),
                     ("load_trading", "Load trading data"),
-                ],
+                ),
             },
             bases=("tracker.audience",),
         ),
@@ -417,9 +417,7 @@ class Migration(migrations.Migration):
                     "kind",
                     models.CharField(
                         choices=[
-                            ("failed", "Failed"),
-                            ("stuck", "Stuck"),
-                            ("missed", "Missed"),
+                            ("run", "A failed, stuck or missed run"),
                             ("data-late", "Data Late"),
                             ("extract-late", "Extract Late"),
                         ],
@@ -498,6 +496,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "verbose_name": "extract trigger",
+            },
         ),
         migrations.AddField(
             model_name="extractrequest",

@@ -1,11 +1,13 @@
 """What an administrator configures: trading entities, their grants, and schedules."""
 
+from collections.abc import Collection
+
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 
-from extracts.parameters import cut_off_date
+from extracts.parameters import reached_cut_off
 from tracker.common import credentials, remote, schedules
 from tracker.common.errors import Invalid
 from tracker.public.models import Audience, AudienceGrant, Calendar, Grant
@@ -40,7 +42,11 @@ class TradingEntity(Audience):
         null=True, blank=True, help_text="An item is raised if that day's extract has not been made by this time."
     )
     calendar = models.ForeignKey(
-        Calendar, models.PROTECT, null=True, blank=True, help_text="The days on which they are due. Without one, all."
+        Calendar,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        help_text="The days on which they are due. By default, Monday to Friday.",
     )
     database = models.CharField(
         max_length=500,
@@ -58,11 +64,21 @@ class TradingEntity(Audience):
     class Meta:
         ordering = ["code"]
         verbose_name_plural = "trading entities"
-        permissions = Right.choices
+        permissions = tuple(Right.choices)
         constraints = [models.CheckConstraint(name="entity_code_in_capitals", condition=Q(code__regex=CODE))]
 
     def __str__(self) -> str:
         return self.code
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        self.code = self.code.upper()
+        super().clean_fields(exclude)
+
+    def clean(self) -> None:
+        if self.credential and not self.database:
+            raise ValidationError({"credential": "A credential is for a database. Name that too."})
+        if TradingEntity.objects.filter(pk=self.pk).exclude(code=self.code).exists():
+            raise ValidationError({"code": "An entity keeps its code, since its snapshots are known by it."})
 
 
 class EntityGrant(AudienceGrant):
@@ -73,7 +89,7 @@ class EntityGrant(AudienceGrant):
 
 def validate_cut_off(text: str) -> None:
     try:
-        cut_off_date(text, schedules.today())
+        reached_cut_off(text, schedules.today())
     except Invalid as refusal:
         raise ValidationError(refusal.detail) from None
 

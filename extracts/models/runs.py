@@ -35,6 +35,7 @@ class Trigger(models.Model):
     message = models.TextField(blank=True)
 
     class Meta:
+        verbose_name = "extract trigger"
         constraints = [models.UniqueConstraint(name="one_trigger_for_a_due_time", fields=["schedule", "due_at"])]
 
     def __str__(self) -> str:
@@ -95,9 +96,7 @@ class Fault(models.Model):
     """What an item on the faults tracker is about, so that the load or run that mends it can close it."""
 
     class Kind(models.TextChoices):
-        FAILED = "failed"
-        STUCK = "stuck"
-        MISSED = "missed"
+        RUN = "run", "A failed, stuck or missed run"
         DATA_LATE = "data-late"
         EXTRACT_LATE = "extract-late"
 

@@ -14,6 +14,12 @@ def visible(access: Access) -> QuerySet[TradingEntity]:
     return TradingEntity.objects.filter(pk__in=access.visible(TradingEntity))
 
 
+def allowing(access: Access, right: str) -> QuerySet[TradingEntity]:
+    """Those on which the actor holds this grant."""
+    every = access.catalog.audiences_of[TradingEntity]
+    return TradingEntity.objects.filter(pk__in=[pk for pk in every if access.holds(right, pk)])
+
+
 def named(access: Access, codes: Sequence[str]) -> list[TradingEntity]:
     """All of these, in this order. One that is absent or invisible refuses the lot."""
     return _all_of(codes, access.sees)
