@@ -2,6 +2,7 @@
 
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import environ
 import tzlocal
@@ -59,4 +60,6 @@ ALLOWED_HOSTS = allowed_hosts(env.str("ACTION_TRACKER_HOST", default=""), PUBLIC
 EMAIL: dict[str, Any] = env.email_url("EMAIL_URL") if env.str("EMAIL_URL", default="") else {}
 EMAIL_FROM = env.str("EMAIL_FROM", default="") or f"action-tracker@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 CLAMAV_URL = env.str("CLAMAV_URL", default="")
+# `up` gives one to all the processes that it starts.
+SESSION_ID = env.str("ACTION_TRACKER_SESSION_ID", default="") or str(uuid4())
 LIMITS_POOL_SIZE = max(env.int("ACTION_TRACKER_LIMITS_POOL_SIZE", default=4), 1)

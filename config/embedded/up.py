@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from types import FrameType
 from typing import NoReturn
+from uuid import uuid4
 
 from config.embedded import listening, locks
 from config.embedded.child import HOLDS_REAL_DATA
@@ -61,6 +62,7 @@ def run(*, demo: bool, host: str, port: int) -> None:
 def _serve(home: Home, environment: dict[str, str], host: str, port: int, *, demo: bool) -> NoReturn:
     """Ends only by an exception, which is SystemExit when it is told to stop."""
     environment = environment | {VARIABLE: str(home.path), "ACTION_TRACKER_HOST": host}
+    environment["ACTION_TRACKER_SESSION_ID"] = str(uuid4())
     cluster = None if environment.get("DATABASE_URL") else Cluster(home)
     with ExitStack() as stack:
         children_lock = stack.enter_context(_sole_use(home))

@@ -25,4 +25,6 @@ class Migration(migrations.Migration):
         permanent("limits_limit", "DELETE"),
         permanent("limits_limitversion"),
         permanent("limits_proposal"),
+        permanent("limits_evaluation"),
+        permanent("limits_limitalert"),
     ]

@@ -1,0 +1,182 @@
+"""Evaluating limits: reading their cube's facts, storing what is found, and bringing the desk up to it."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from django.db import OperationalError, transaction
+from psycopg.errors import LockNotAvailable
+
+from limits.actions import episodes, faults, readings, supply
+from limits.checks import Check
+from limits.computing import compute
+from limits.cubes.facts import Facts, reading
+from limits.models import Cube, CubeRight, Fault, Limit
+from limits.models.cubes import FILE
+from limits.queries.checks import plan
+from limits.queries.cubes import known_cube
+from limits.queries.freshness import freshness
+from limits.rules import Result
+from limits.statuses import Status
+from limits.terms import Terms
+from tracker.common import clock, exactjson, sql
+from tracker.common.cubes import Dated
+from tracker.common.errors import Conflict, NotFound, Refusal, Unavailable
+from tracker.public import Actor
+from tracker.public.items import Access, catalog, reporting_hook_faults
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 30
+_LOCK = 0x4C494D49
+
+
+class Failed(Conflict):
+    code = "evaluation_failed"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    day: date
+    checks: Sequence[Check]
+    caution: str
+    """Why the facts are not to be relied on, if they are not."""
+
+    def count(self, result: Result) -> int:
+        return sum(check.count(result) for check in self.checks)
+
+    @property
+    def faulty(self) -> list[Check]:
+        return [check for check in self.checks if check.fault]
+
+
+@reporting_hook_faults
+def evaluate(actor: Actor, server: str, cube_name: str, name: str | None = None, day: date | None = None) -> Outcome:
+    """The limits of that name, or all the cube's, whatever their polling. The date defaults to the latest."""
+    access = Access(actor)
+    cube = known_cube(access, server, cube_name)
+    access.require(CubeRight.WORK, cube.pk, f"evaluate the limits of {cube}")
+    exactjson.check_text(name or "", "kpiName")
+    failure = None
+    with transaction.atomic():
+        _wait_for_turn(cube)
+        limits = terms_of(cube) if name is None else terms_of(cube, name=name)
+        if name is not None and not limits:
+            raise NotFound(f"{cube} has no limit {name[:100]!r}.", code="unknown_limit")
+        try:
+            checks = run(actor, cube, lambda facts: _asked_for(facts, limits, day), again=True)
+        except Failed as error:
+            failure = error
+    # Only now, since the failure and its item must be kept.
+    if failure:
+        raise failure
+    if all(check.fault is Status.FAILED and not check.members for check in checks):
+        raise Failed(f"{checks[0].terms.name} could not be evaluated. {checks[0].cause}")
+    return Outcome(checks[0].day, checks, freshness(cube).cause if checks[0].latest else "")
+
+
+def terms_of(cube: Cube, **filters: object) -> dict[int, Terms]:
+    return {limit.pk: limit.terms for limit in Limit.objects.filter(cube=cube, retired=False, **filters)}
+
+
+def take_turn(cube: Cube) -> bool:
+    """Be the cube's one evaluator until the transaction ends, unless it has one. This lock comes before all others."""
+    return bool(sql.run("SELECT pg_try_advisory_xact_lock(%s::int, %s::int)", _LOCK, cube.pk)[0][0])
+
+
+def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, again: bool = False) -> list[Check]:
+    """In a transaction that has the cube's turn, which the caller commits even after `Failed`.
+
+    Unless `again`, a check whose inputs have not changed stores no more alerts. No other lock is taken until the facts
+    have been read, so a slow source holds up nothing but its own cube.
+    """
+    began = clock.now()
+    try:
+        with transaction.atomic():
+            with reading(cube) as facts:
+                checks = choose(facts)
+                stored = readings.stored_for(checks)
+                doubting = again or Fault.objects.filter(cube=cube, kind=Fault.Kind.FAILED).exists()
+                due = checks if doubting else [each for each in checks if not _is_known(each, stored, facts.dates)]
+                live = episodes.live_episodes(cube) if due else {}
+                for check in due:
+                    if check.latest and check.limit in live:
+                        check.watched = [e.member_key for e in live[check.limit].values() if e.member_key is not None]
+                compute(facts, due)
+            _store(actor, cube, checks, due, stored, live, again)
+            _note_dates(cube, began, facts.dates)
+    except _NothingToEvaluate:
+        raise
+    except Exception as error:
+        # Whatever went wrong, in a plug-in or here, the cube must not go on looking well.
+        if not isinstance(error, Refusal):
+            logger.exception("The evaluation of %s failed", cube)
+        cause = error.detail if isinstance(error, Refusal) else f"{type(error).__name__}. The server's log has the rest."
+        failure = Failed(f"The evaluation of {cube} failed: {cause}")
+        faults.report(cube, Fault.Kind.FAILED, failure.detail)
+        raise failure from error
+    return checks
+
+
+class _NothingToEvaluate(Conflict):
+    pass
+
+
+def _asked_for(facts: Facts, limits: Mapping[int, Terms], day: date | None) -> list[Check]:
+    cube, day = facts.cube, day or facts.latest
+    if day is None or day not in facts.dates:
+        held = f" for {day}. The latest are for {facts.latest}" if facts.latest else ""
+        raise _NothingToEvaluate(f"{cube} has no facts{held}.", code="no_facts")
+    if checks := plan(cube, limits, {day: facts.dates[day]}, facts.latest):
+        return checks
+    raise _NothingToEvaluate(f"No such limit of {cube} is in force on {day}.", code="not_in_force")
+
+
+def _is_known(check: Check, stored: Mapping[tuple[int, date], readings.Stored], dates: Mapping[date, Dated]) -> bool:
+    found = stored.get((check.limit, check.day))
+    return bool(found and dates[check.day].digest and found.answers(check))
+
+
+def _store(
+    actor: Actor,
+    cube: Cube,
+    checks: list[Check],
+    due: list[Check],
+    stored: Mapping[tuple[int, date], readings.Stored],
+    live: episodes.Episodes,
+    again: bool,
+) -> None:
+    catalog.hold()
+    before = {check: stored[check.limit, check.day] for check in checks if (check.limit, check.day) in stored}
+    ran = set(due)
+    readings.confirm([reading for check, reading in before.items() if check not in ran])
+    if not due:
+        return
+    episodes.follow(cube, due, live)
+    readings.replace((before[check] for check in due if check in before), due)
+    alerting = [check for check in due if check.alerts]
+    if not again:
+        alerting = [check for check in alerting if not (check in before and before[check].has_alerts_of(check))]
+    readings.store_alerts(actor, cube, alerting)
+    faults.report(cube, Fault.Kind.FAILED, None)
+    faults.review_limits(cube)
+    newly = (check for check in due if check not in before or before[check].fault != check.fault)
+    faults.report_past(cube, [check for check in newly if not check.latest])
+
+
+def _note_dates(cube: Cube, began: datetime, dates: Mapping[date, Dated]) -> None:
+    """An outside source may have moved on since it was last asked, and the status must be of what was just read."""
+    if cube.source != FILE and cube.provider_id is None:
+        supply.record(cube, began, dates)
+
+
+def _wait_for_turn(cube: Cube) -> None:
+    try:
+        sql.run(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
+        sql.run("SELECT pg_advisory_xact_lock(%s::int, %s::int)", _LOCK, cube.pk)
+        sql.run("SET LOCAL lock_timeout TO DEFAULT")
+    except OperationalError as error:
+        if isinstance(error.__cause__, LockNotAvailable):
+            raise Unavailable(f"{cube} is still being evaluated. Try again shortly.", code="cube_busy") from None
+        raise

@@ -1,0 +1,131 @@
+"""Evaluating without being asked: EOD limits when their facts arrive, and Intraday ones at their rate."""
+
+from collections.abc import Collection
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, Q
+
+from limits.actions import episodes, faults, readings
+from limits.actions.desk import EVALUATOR
+from limits.actions.evaluation import Failed, run, take_turn, terms_of
+from limits.checks import Check
+from limits.cubes.facts import Facts
+from limits.models import Arrival, Cube, Fault, Limit, Reading, Tick
+from limits.queries.checks import plan
+from limits.queries.cubes import all_cubes
+from limits.queries.freshness import Freshness, State, freshness_of
+from limits.statuses import Status
+from limits.terms import DEFAULT_RATE, Polling
+from tracker.common import clock
+from tracker.common.schedules import Cron, today, zone_named
+from tracker.public.items import catalog, reporting_hook_faults
+
+RETRY_AFTER = timedelta(seconds=30)
+CHECKS_TOGETHER = 50_000
+
+
+def due_cubes() -> list[int]:
+    """After a failure, only something new is a reason to try again at once."""
+    now = clock.now()
+    failed = Fault.objects.filter(cube=OuterRef("cube"), kind=Fault.Kind.FAILED, seen_at__gt=now - RETRY_AFTER)
+    arrived = Arrival.objects.exclude(Exists(failed.filter(seen_at__gte=OuterRef("at"))))
+    return [*arrived.values_list("cube", flat=True).union(Tick.objects.filter(due_at__lte=now).values_list("cube"))]
+
+
+def attend(cube_id: int) -> None:
+    """Do all that is due for a cube, unless another evaluator has it."""
+    while _attend_to_some(cube_id):
+        pass
+
+
+def report_lateness() -> None:
+    """Raise an item for each cube whose facts are late, and close it when they have come."""
+    cubes = [*all_cubes()]
+    said = dict(Fault.objects.filter(kind=Fault.Kind.LATE).values_list("cube", "summary"))
+    states = freshness_of(cubes)
+    for cube in cubes:
+        if _lateness(cube, states[cube.pk], said.get(cube.pk)) != said.get(cube.pk):
+            with transaction.atomic():
+                if take_turn(cube):
+                    faults.report(cube, Fault.Kind.LATE, _lateness(cube, states[cube.pk], said.get(cube.pk)))
+
+
+def _lateness(cube: Cube, facts: Freshness, said: str | None) -> str | None:
+    if facts.state is State.UNREADABLE:
+        return said
+    if facts.state is State.LATE or (facts.state is State.EMPTY and cube.due is not None):
+        return f"{cube} is late. {facts.cause}"
+    return None
+
+
+@reporting_hook_faults
+@transaction.atomic
+def _attend_to_some(cube_id: int) -> bool:
+    """Returns whether more dates wait. A long history is taken in parts, newest first, which bounds the memory."""
+    if not take_turn(Cube(pk=cube_id)):
+        return False
+    _recall_dates_without_a_rate(cube_id)
+    # Before all that they are news of, so that none is deleted whose cause was not seen.
+    arrivals = [*Arrival.objects.filter(cube=cube_id).values_list("pk", "day")]
+    if not (cube := all_cubes().filter(pk=cube_id).first()):
+        return False
+    ticks = [*Tick.objects.filter(cube=cube, due_at__lte=clock.now())]
+    at_close = terms_of(cube, polling=Polling.EOD, unscheduled=False) if arrivals else {}
+    waiting = sorted({day for _, day in arrivals if day}, reverse=True)
+    days = set(waiting[: max(CHECKS_TOGETHER // max(len(at_close), 1), 1)])
+    rates = {tick.rate for tick in ticks}
+    running = terms_of(cube, polling=Polling.INTRADAY, unscheduled=False) if ticks else {}
+    running = {pk: terms for pk, terms in running.items() if terms.cron in rates and terms.covers(today())}
+
+    def choose(facts: Facts) -> list[Check]:
+        if facts.latest is None:
+            return []
+        latest = {facts.latest: facts.dates[facts.latest]}
+        arrived = {day: facts.dates[day] for day in days & facts.dates.keys()}
+        return plan(cube, at_close, arrived | latest, facts.latest) + plan(cube, running, latest, facts.latest)
+
+    try:
+        if at_close or running:
+            run(EVALUATOR, cube, choose)
+    except Failed:
+        waiting = []
+    else:
+        if arrivals:
+            _tidy(cube, days)
+            Arrival.objects.filter(pk__in=[pk for pk, day in arrivals if day is None or day in days]).delete()
+    _schedule(cube, ticks)
+    return len(waiting) > len(days)
+
+
+def _recall_dates_without_a_rate(cube_id: int) -> None:
+    """A new rate may be the one that an earlier date was waiting for."""
+    if Arrival.objects.filter(cube=cube_id, cause=Arrival.Cause.RATE).update(cause=Arrival.Cause.CUBE):
+        waiting = Reading.objects.filter(limit__cube=cube_id, fault=Status.NO_RATE).values_list("as_of", flat=True)
+        Arrival.objects.bulk_create(Arrival(cube_id=cube_id, day=day, cause=Arrival.Cause.CUBE) for day in waiting.distinct())
+
+
+def _tidy(cube: Cube, days: Collection[date]) -> None:
+    """Let go of limits that no longer hold, and of dates that have no facts any more."""
+    catalog.hold()
+    latest = cube.dates.aggregate(day=Max("day"))["day"]
+    over = Q(limit__retired=True) | Q(limit__end_date__lt=latest or date.min)
+    if ended := [*Reading.objects.filter(over, limit__cube=cube, drives=True).values_list("limit", flat=True)]:
+        episodes.abandon(ended)
+        readings.stop_driving(ended)
+        faults.review_limits(cube)
+    readings.forget(cube, set(days) - set(cube.dates.filter(day__in=days).values_list("day", flat=True)))
+
+
+def _schedule(cube: Cube, done: list[Tick]) -> None:
+    """The next time is counted from now, so runs that a slow cube has missed are not made up."""
+    limits = Limit.objects.filter(cube=cube, polling=Polling.INTRADAY, retired=False, unscheduled=False)
+    written = limits.exclude(end_date__lt=today()).values_list("rate", flat=True).distinct()
+    rates = {rate or DEFAULT_RATE for rate in written}
+    catalog.hold()
+    ticks = Tick.objects.filter(cube=cube)
+    ticks.filter(~Q(rate__in=rates) | Q(pk__in=[tick.pk for tick in done])).delete()
+    Tick.objects.bulk_create(
+        Tick(cube=cube, rate=rate, due_at=Cron(rate, zone_named()).next_after(clock.now()))
+        for rate in rates - set(ticks.values_list("rate", flat=True))
+    )

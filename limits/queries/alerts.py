@@ -1,0 +1,81 @@
+"""The alert store, as far as someone may see it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from limits import drafting
+from limits.models import Cube, LimitAlert
+from limits.rules import Result
+from tracker.common import exactjson
+from tracker.common.decimals import plain
+from tracker.common.errors import Invalid, NotFound
+from tracker.common.web import whole_number
+from tracker.public.api import MAX_ID
+from tracker.public.items import Access
+
+FILTERS = ("name", "server", "cube", "result", "as_of", "level_member", "limit", "item")
+RESULTS = (Result.BREACH.value, Result.WARNING.value)
+
+_TEXTS = {"name": "name", "server": "cube__server", "cube": "cube__name", "level_member": "level_member__iexact"}
+
+
+def visible(access: Access) -> QuerySet[LimitAlert]:
+    return LimitAlert.objects.filter(cube__in=access.visible(Cube)).prefetch_related("cube", "evaluation")
+
+
+def one(access: Access, pk: int) -> LimitAlert:
+    if found := visible(access).filter(pk=pk).first():
+        return found
+    raise NotFound(f"There is no alert {pk} that you may see.")
+
+
+def matching(access: Access, filters: Mapping[str, str]) -> QuerySet[LimitAlert]:
+    """An empty filter is no filter."""
+    wanted: dict[str, Any] = {}
+    for name, text in filters.items():
+        exactjson.check_text(text, name)
+        if not text:
+            continue
+        if name == "result" and text not in RESULTS:
+            raise Invalid(f"result is {' or '.join(RESULTS)}.", code="invalid_filter")
+        if name == "as_of":
+            wanted[name] = drafting.read_date(name, text)
+        elif name in ("limit", "item"):
+            wanted[name] = whole_number(text, name, 1, MAX_ID)
+        else:
+            wanted[_TEXTS.get(name, name)] = text
+    return visible(access).filter(**wanted)
+
+
+def as_json(alert: LimitAlert) -> dict[str, Any]:
+    values = [plain(each) for each in alert.limit_values]
+    return {
+        "id": alert.pk,
+        "limit": alert.limit_id,
+        "limit_id": alert.reference,
+        "name": alert.name,
+        "start_date": alert.start_date,
+        "end_date": alert.end_date,
+        "polling": alert.polling,
+        "currency": alert.currency,
+        "scope": alert.scope,
+        "result": alert.result,
+        "measure": alert.measure,
+        "measure_value": plain(alert.measure_value),
+        "kpi_type": alert.kpi_type,
+        "absolute": alert.absolute,
+        "limit_value": plain(alert.nearest_bound),
+        "limit_values": values,
+        "level_member": alert.level_member,
+        "cube": alert.cube.name,
+        "server": alert.cube.server,
+        "query": alert.query,
+        "breach_count": 1,
+        "as_of": alert.as_of,
+        "evaluated_at": alert.evaluation.at,
+        "evaluated_by": alert.evaluation.by,
+        "session_id": alert.evaluation.session_id,
+        "item": alert.item_id,
+    }

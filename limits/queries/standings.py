@@ -1,0 +1,176 @@
+"""What each limit is shown as. It is worked out when asked, so no light stays green because a worker is away."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from limits.checks import Check
+from limits.models import Cube, Fault, Limit, Reading, Supply
+from limits.models.cubes import FILE
+from limits.queries.checks import plan
+from limits.queries.cubes import all_cubes
+from limits.queries.freshness import Freshness, State, freshness_of
+from limits.statuses import Status
+from limits.terms import Polling, Terms
+from tracker.common import clock
+from tracker.common.decimals import plain
+from tracker.common.schedules import Cron, today, zone_named
+
+GRACE = timedelta(minutes=2)
+"""How long after its time an evaluation, or a look at an outside source, may still be under way."""
+
+_OF_FACTS = {
+    State.EMPTY: Status.NO_DATA,
+    State.INCOMPLETE: Status.NO_DATA,
+    State.STALE: Status.STALE,
+    State.LATE: Status.LATE,
+    State.UNREADABLE: Status.FAILED,
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    reasons: dict[Status, str]
+    """All that apply, worst first, each with a sentence."""
+    reading: Reading | None = None
+    """The last figures, which may be out of date."""
+    arrived_at: datetime | None = None
+    """When the facts behind them came."""
+
+    @property
+    def status(self) -> Status:
+        return next(iter(self.reasons))
+
+    @property
+    def cautions(self) -> list[Status]:
+        """What else applies: a breach may be on stale data, or no longer monitored."""
+        return [*self.reasons][1:]
+
+    @property
+    def label(self) -> str:
+        return ", ".join([self.status.label, *(each.label.lower() for each in self.cautions)])
+
+    @property
+    def tone(self) -> str:
+        return self.status.tone
+
+    @property
+    def age_days(self) -> int | None:
+        return (today() - self.reading.as_of).days if self.reading else None
+
+    @property
+    def order(self) -> tuple[int, Decimal]:
+        """Sorts the worst first."""
+        used = self.reading and self.reading.utilisation
+        return self.status.rank, Decimal("-Infinity") if used is None else -used
+
+    def as_json(self) -> dict[str, Any]:
+        reading = self.reading
+        return {
+            "status": self.status.value,
+            "label": self.label,
+            "reasons": [{"status": status.value, "detail": detail} for status, detail in self.reasons.items()],
+            "as_of": reading and reading.as_of,
+            "age_days": self.age_days,
+            "arrived_at": self.arrived_at,
+            "checked_at": reading and reading.checked_at,
+            "level_member": reading and reading.member,
+            "measure_value": text_of(reading and reading.value),
+            "utilisation": text_of(reading and reading.utilisation),
+            "breaches": reading and reading.breaches,
+            "warnings": reading and reading.warnings,
+        }
+
+
+def text_of(number: Decimal | None) -> str | None:
+    return None if number is None else plain(number)
+
+
+def standings(limits: Iterable[Limit]) -> dict[int, Standing]:
+    """By id, of limits that the caller may see. The queries do not grow with their number."""
+    by_cube: dict[int, dict[int, Limit]] = defaultdict(dict)
+    for limit in limits:
+        by_cube[limit.cube_id][limit.pk] = limit
+    cubes = [*all_cubes().filter(pk__in=by_cube)]
+    driving = Reading.objects.filter(limit__in=[pk for each in by_cube.values() for pk in each], drives=True)
+    readings = {reading.limit_id: reading for reading in driving}
+    states, doubts = freshness_of(cubes), _doubts_about(cubes)
+    found = {}
+    for cube in cubes:
+        facts, terms = states[cube.pk], {pk: limit.terms for pk, limit in by_cube[cube.pk].items()}
+        latest = facts.latest
+        checks = {each.limit: each for each in plan(cube, terms, {latest.day: latest}, latest.day)} if latest else {}
+        shared = doubts[cube.pk] | ({} if facts.is_fresh else {_OF_FACTS[facts.state]: facts.cause})
+        for pk, limit in by_cube[cube.pk].items():
+            found[pk] = _standing(limit, terms[pk], checks.get(pk), readings.get(pk), facts, shared)
+    return found
+
+
+def _doubts_about(cubes: list[Cube]) -> dict[int, dict[Status, str]]:
+    doubts: dict[int, dict[Status, str]] = defaultdict(dict)
+    for fault in Fault.objects.filter(cube__in=cubes, kind=Fault.Kind.FAILED):
+        doubts[fault.cube_id][Status.FAILED] = fault.summary
+    if outside := {cube.pk for cube in cubes if cube.source != FILE and cube.provider_id is None}:
+        seen = Supply.objects.filter(cube__in=outside, looked_at__gt=clock.now() - 2 * GRACE)
+        for pk in outside - set(seen.values_list("cube", flat=True)):
+            doubts[pk][Status.OVERDUE] = "The source has not been asked for its facts lately. Is the worker running?"
+    return doubts
+
+
+def _standing(
+    limit: Limit, terms: Terms, check: Check | None, reading: Reading | None, facts: Freshness, shared: dict[Status, str]
+) -> Standing:
+    if not check and (idle := _out_of_force(terms)):
+        return Standing(idle)
+    reasons = shared | _out_of_force(terms)
+    if limit.unscheduled:
+        reasons[Status.NOT_MONITORED] = "It is unscheduled, and is evaluated only when someone asks."
+    latest, is_current = facts.latest, False
+    if check and latest:
+        is_current = bool(reading and (reading.as_of, reading.inputs) == (check.day, check.inputs))
+        if reading and not latest.digest and reading.checked_at < latest.arrived_at:
+            is_current = False
+        if not is_current:
+            changed = "Its facts, terms or rate have changed since it was evaluated."
+            reasons[Status.NOT_EVALUATED] = changed if reading else "It has not been evaluated yet."
+        if check.fault:
+            reasons[check.fault] = check.cause
+    elif latest:
+        reasons[Status.NO_DATA] = f"The latest facts are for {latest.day}, which is outside its dates."
+    if reading:
+        reasons |= _found_by(reading, is_current)
+        if terms.polling is Polling.INTRADAY and not limit.unscheduled and terms.covers(today()):
+            due = _next_run(terms.cron, reading.checked_at)
+            if due + GRACE < clock.now():
+                reasons[Status.OVERDUE] = "It has missed its last evaluation. Is the worker running?"
+    ordered = {status: reasons[status] for status in sorted(reasons, key=lambda status: status.rank)}
+    arrived_at = latest.arrived_at if latest and is_current else None
+    return Standing(ordered or {Status.OK: "Every member is within the limit."}, reading, arrived_at)
+
+
+def _out_of_force(terms: Terms) -> dict[Status, str]:
+    if terms.retired:
+        return {Status.RETIRED: "It has been retired."}
+    if terms.start_date > today():
+        return {Status.NOT_STARTED: f"It starts on {terms.start_date}."}
+    if (terms.end_date or date.max) < today():
+        return {Status.EXPIRED: f"It ended on {terms.end_date}."}
+    return {}
+
+
+def _found_by(reading: Reading, is_current: bool) -> dict[Status, str]:
+    """A breach shows until an evaluation says otherwise."""
+    found = {Status(reading.fault): reading.cause} if reading.fault and is_current else {}
+    if reading.result in (Status.BREACH, Status.WARNING):
+        counts = f"{reading.breaches:,} in breach and {reading.warnings:,} in warning"
+        found[Status(reading.result)] = f"{counts} on {reading.as_of}."
+    return found
+
+
+@lru_cache(maxsize=256)
+def _next_run(cron: str, after: datetime) -> datetime:
+    return Cron(cron, zone_named()).next_after(after)
