@@ -80,7 +80,9 @@ def follow(cube: Cube, checks: Sequence[Check], live: Episodes) -> None:
         ended[work.item.pk].record(work)
     _issue(cube, changed, still_open)
     Episode.objects.filter(pk__in=[ending.episode.pk for ending in endings]).delete()
-    _tell_of_past(cube, past, {key: each.id for key, each in still_open.items()} | {n.alertkey: n.item for n in changed})
+    _tell_of_past(
+        cube, past, {key: each.id for key, each in still_open.items()} | {n.alertkey: n.item for n in changed}
+    )
 
 
 def abandon(limits: Collection[int]) -> None:

@@ -112,7 +112,9 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
         # Whatever went wrong, in a plug-in or here, the cube must not go on looking well.
         if not isinstance(error, Refusal):
             logger.exception("The evaluation of %s failed", cube)
-        cause = error.detail if isinstance(error, Refusal) else f"{type(error).__name__}. The server's log has the rest."
+        cause = (
+            error.detail if isinstance(error, Refusal) else f"{type(error).__name__}. The server's log has the rest."
+        )
         failure = Failed(f"The evaluation of {cube} failed: {cause}")
         faults.report(cube, Fault.Kind.FAILED, failure.detail)
         raise failure from error

@@ -81,7 +81,9 @@ def _alert(cube: Cube, sym: str, alertkey: str, summary: str, **facts: Any) -> A
 def _settle(cube: Cube, kind: Fault.Kind, alerts: list[Alert]) -> None:
     """Make the cube's faults of one kind these. An item is reissued only when it has something new to say."""
     known = {fault.alertkey: fault for fault in Fault.objects.filter(cube=cube, kind=kind)}
-    news = [each for each in alerts if each["alertkey"] not in known or known[each["alertkey"]].summary != each["summary"]]
+    news = [
+        each for each in alerts if each["alertkey"] not in known or known[each["alertkey"]].summary != each["summary"]
+    ]
     gone = known.keys() - {each["alertkey"] for each in alerts}
     if not news and not gone:
         return

@@ -102,7 +102,9 @@ def _recall_dates_without_a_rate(cube_id: int) -> None:
     """A new rate may be the one that an earlier date was waiting for."""
     if Arrival.objects.filter(cube=cube_id, cause=Arrival.Cause.RATE).update(cause=Arrival.Cause.CUBE):
         waiting = Reading.objects.filter(limit__cube=cube_id, fault=Status.NO_RATE).values_list("as_of", flat=True)
-        Arrival.objects.bulk_create(Arrival(cube_id=cube_id, day=day, cause=Arrival.Cause.CUBE) for day in waiting.distinct())
+        Arrival.objects.bulk_create(
+            Arrival(cube_id=cube_id, day=day, cause=Arrival.Cause.CUBE) for day in waiting.distinct()
+        )
 
 
 def _tidy(cube: Cube, days: Collection[date]) -> None:

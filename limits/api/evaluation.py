@@ -61,7 +61,9 @@ def _sentence(done: Outcome) -> str:
     opening = "Evaluated" if faulty else "Successfully evaluated"
     said = f"{opening} against the business cubes: {found} from {counted(len(done.checks), 'limit')} on {done.day}."
     if faulty:
-        said += f" {counted(len(faulty), 'limit')} could not be checked in full. {faulty[0].terms.name}: {faulty[0].cause}"
+        said += (
+            f" {counted(len(faulty), 'limit')} could not be checked in full. {faulty[0].terms.name}: {faulty[0].cause}"
+        )
     return f"{said} {done.caution}".rstrip()
 
 
@@ -130,7 +132,9 @@ class Contributors(View):
         limit, asked = limits.one(self.access(), id), self.query(_BREAKDOWN)
         day = drafting.read_date("as_of", asked.pop("as_of", None))
         count = whole_number(asked.pop("count", contributors.COUNT), "count", 1, contributors.MOST)
-        return Response(shapes.row_of(contributors.contributors(limit.cube, limit.terms, day=day, count=count, **asked)))
+        return Response(
+            shapes.row_of(contributors.contributors(limit.cube, limit.terms, day=day, count=count, **asked))
+        )
 
 
 class WhatIf(View):

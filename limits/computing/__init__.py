@@ -141,7 +141,9 @@ def _take(check: Check, measure: Measure, found: _Found) -> None:
     if found.unknown:
         who = "|".join(found.unknown[3::2])[:300] or "The scope"
         if found.mixed:
-            check.fail(Status.FAILED, f"{who} holds facts in several units of {measure.unit_level}, which are not added.")
+            check.fail(
+                Status.FAILED, f"{who} holds facts in several units of {measure.unit_level}, which are not added."
+            )
         others = f", nor have {found.absent - 1:,} more" if found.absent > 1 else ""
         check.fail(Status.NO_VALUE, f"{who} has no figure for {measure.name}{others}.")
     if found.present:

@@ -102,7 +102,9 @@ def _pairs(facts: Facts, shape: Shape) -> str:
     # Only one list is spread into rows to join on, since several would multiply.
     spread = next((step.key for step in named if step.several), None)
     matching = [
-        f"list_contains(c.{step.key}, g.{step.key})" if step.several and step.key != spread else f"c.{step.key} = g.{step.key}"
+        f"list_contains(c.{step.key}, g.{step.key})"
+        if step.several and step.key != spread
+        else f"c.{step.key} = g.{step.key}"
         for step in named
     ]
     columns = [f"c.{name}" for name in _settings(shape)]

@@ -344,6 +344,138 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Episode",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("alertkey", models.TextField()),
+                ("member_key", models.TextField(blank=True, help_text="Null for a storm's summary.", null=True)),
+                ("member", models.TextField(blank=True)),
+                ("as_of", models.DateField()),
+                ("result", models.TextField(choices=[("BREACH", "Breach"), ("WARNING", "Warning")])),
+                ("value", models.TextField(help_text="Exact, and so perhaps a fraction.")),
+                ("members", models.IntegerField()),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tracker.item"
+                    ),
+                ),
+                (
+                    "limit",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="limits.limit"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField()),
+                ("by", models.TextField()),
+                ("session_id", models.TextField(verbose_name="session ID")),
+                (
+                    "queries",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), help_text="Those that its alerts came from.", size=None
+                    ),
+                ),
+                (
+                    "cube",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="limits.cube"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Fault",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField(choices=[("late", "Late"), ("failed", "Failed"), ("limits", "Limits")])),
+                ("alertkey", models.TextField()),
+                ("summary", models.TextField()),
+                ("seen_at", models.DateTimeField(default=tracker.common.clock.now)),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="limits.cube"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LimitAlert",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reference", models.TextField(blank=True, verbose_name="limit ID")),
+                ("name", models.TextField()),
+                ("start_date", models.DateField()),
+                ("end_date", models.DateField(blank=True, null=True)),
+                ("polling", models.TextField(verbose_name="polling frequency")),
+                ("currency", models.TextField(blank=True)),
+                ("measure", models.TextField()),
+                ("scope", models.TextField(blank=True)),
+                ("kpi_type", models.TextField(verbose_name="KPI type")),
+                ("absolute", models.BooleanField()),
+                (
+                    "limit_values",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DecimalField(decimal_places=20, max_digits=100), size=None
+                    ),
+                ),
+                ("as_of", models.DateField()),
+                ("result", models.TextField(choices=[("BREACH", "Breach"), ("WARNING", "Warning")])),
+                ("member_key", models.TextField(blank=True)),
+                ("level_member", models.TextField(blank=True)),
+                ("measure_value", models.DecimalField(decimal_places=20, max_digits=100)),
+                ("query_number", models.IntegerField(help_text="Which of its evaluation's queries found it.")),
+                ("parameters", models.TextField(help_text="What that query was given for this limit and date.")),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="limits.cube",
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="limits.evaluation",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tracker.item",
+                    ),
+                ),
+                (
+                    "limit",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="limits.limit",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "alert",
+            },
+        ),
+        migrations.CreateModel(
             name="Load",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -612,6 +744,100 @@ class Migration(migrations.Migration):
                 "verbose_name": "exchange rate",
             },
         ),
+        migrations.CreateModel(
+            name="Reading",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("as_of", models.DateField()),
+                (
+                    "drives",
+                    models.BooleanField(
+                        help_text="It is of the cube's latest date, as last evaluated, and gives the status."
+                    ),
+                ),
+                (
+                    "inputs",
+                    models.TextField(
+                        help_text="A digest of the facts, terms and rate. It holds only while they match."
+                    ),
+                ),
+                ("checked_at", models.DateTimeField()),
+                (
+                    "result",
+                    models.TextField(
+                        blank=True,
+                        choices=[("BREACH", "Breach"), ("WARNING", "Warning"), ("OK", "Within limit")],
+                        help_text="Of the worst member that has a figure.",
+                    ),
+                ),
+                ("member", models.TextField(blank=True)),
+                ("value", models.DecimalField(blank=True, decimal_places=20, max_digits=100, null=True)),
+                ("utilisation", models.DecimalField(blank=True, decimal_places=20, max_digits=100, null=True)),
+                (
+                    "bounds",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DecimalField(decimal_places=20, max_digits=100), size=None
+                    ),
+                ),
+                (
+                    "warning_bounds",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DecimalField(decimal_places=20, max_digits=100), size=None
+                    ),
+                ),
+                ("members", models.IntegerField()),
+                ("breaches", models.IntegerField()),
+                ("warnings", models.IntegerField()),
+                (
+                    "fault",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("BREACH", "Breach"),
+                            ("WARNING", "Warning"),
+                            ("FAILED", "Evaluation failed"),
+                            ("NO_RATE", "No exchange rate"),
+                            ("NO_MATCH", "Scope matches nothing"),
+                            ("NO_VALUE", "No figure"),
+                            ("NOT_MONITORED", "Not monitored"),
+                            ("LATE", "Late data"),
+                            ("NO_DATA", "No data"),
+                            ("STALE", "Stale data"),
+                            ("OVERDUE", "Evaluation overdue"),
+                            ("NOT_EVALUATED", "Not evaluated"),
+                            ("OK", "Within limit"),
+                            ("NOT_STARTED", "Not started"),
+                            ("EXPIRED", "Expired"),
+                            ("RETIRED", "Retired"),
+                        ],
+                    ),
+                ),
+                ("cause", models.TextField(blank=True)),
+                (
+                    "limit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="readings",
+                        to="limits.limit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tick",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rate", models.TextField()),
+                ("due_at", models.DateTimeField(db_index=True)),
+                (
+                    "cube",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="limits.cube"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="cube",
             constraint=models.UniqueConstraint(fields=("server", "name"), name="cube_named_once"),
@@ -666,6 +892,30 @@ class Migration(migrations.Migration):
                 name="limit_values",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="episode",
+            constraint=models.UniqueConstraint(fields=("limit", "alertkey"), name="episode_member"),
+        ),
+        migrations.AddConstraint(
+            model_name="fault",
+            constraint=models.UniqueConstraint(fields=("cube", "alertkey"), name="fault_once"),
+        ),
+        migrations.AddIndex(
+            model_name="limitalert",
+            index=models.Index(fields=["cube", "id"], name="limitalert_cube"),
+        ),
+        migrations.AddIndex(
+            model_name="limitalert",
+            index=models.Index(fields=["name", "id"], name="limitalert_name"),
+        ),
+        migrations.AddIndex(
+            model_name="limitalert",
+            index=models.Index(fields=["limit", "as_of"], name="limitalert_date"),
+        ),
+        migrations.AddIndex(
+            model_name="limitalert",
+            index=models.Index(fields=["item", "id"], name="limitalert_item"),
+        ),
         migrations.AddIndex(
             model_name="load",
             index=models.Index(fields=["cube", "-id"], name="loads_of_cube"),
@@ -717,5 +967,25 @@ class Migration(migrations.Migration):
                 condition=models.Q(("rate__gt", 0), models.Q(("base", models.F("quote")), _negated=True)),
                 name="rate_makes_sense",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="reading",
+            constraint=models.UniqueConstraint(fields=("limit", "as_of"), name="reading_date"),
+        ),
+        migrations.AddConstraint(
+            model_name="reading",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("drives", True)), fields=("limit",), name="reading_drives"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="reading",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("fault", ""), ("result", ""), _negated=True), name="reading_says_something"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="tick",
+            constraint=models.UniqueConstraint(fields=("cube", "rate"), name="tick_rate"),
         ),
     ]

@@ -5,19 +5,24 @@ from limits.models.limits import Declaration, Limit, LimitVersion, Proposal
 from limits.models.rates import Rate
 
 __all__ = [
-"Episode","Evaluation","Fault","LimitAlert","Reading","Tick",
     "Arrival",
     "Cube",
     "CubeDate",
     "CubeGrant",
     "CubeRight",
     "Declaration",
+    "Episode",
+    "Evaluation",
+    "Fault",
     "Limit",
+    "LimitAlert",
     "LimitVersion",
     "Load",
     "Measure",
     "Part",
     "Proposal",
     "Rate",
+    "Reading",
     "Supply",
+    "Tick",
 ]

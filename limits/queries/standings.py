@@ -122,7 +122,12 @@ def _doubts_about(cubes: list[Cube]) -> dict[int, dict[Status, str]]:
 
 
 def _standing(
-    limit: Limit, terms: Terms, check: Check | None, reading: Reading | None, facts: Freshness, shared: dict[Status, str]
+    limit: Limit,
+    terms: Terms,
+    check: Check | None,
+    reading: Reading | None,
+    facts: Freshness,
+    shared: dict[Status, str],
 ) -> Standing:
     if not check and (idle := _out_of_force(terms)):
         return Standing(idle)

@@ -7,9 +7,9 @@ from limits.notices import STORM
 from tests.support.cast import SYSTEM
 from tests.support.limits_definitions import change_limit, make_limit
 from tests.support.limits_evaluation import close, days_ago, items, load_desks, reasons, run, stored, sweep, tick
+from tests.support.rest import Caller
 from tracker.access import Access
 from tracker.common.errors import Forbidden, Invalid
-from tracker.models import Entry
 from tracker.public import make_transition
 
 
@@ -19,7 +19,7 @@ def limit(risk):
 
 
 def told(item):
-    return " ".join(str(entry.data) for entry in Entry.objects.filter(item=item))
+    return Caller("root").get(f"items/{item.pk}/history/").text
 
 
 def states():

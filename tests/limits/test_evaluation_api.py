@@ -90,11 +90,28 @@ def test_an_alert_has_every_field_and_keeps_them_when_its_limit_changes(risk, li
 
     assert all(row.pop(name) for name in ("id", "evaluated_at", "query"))
     assert row == {
-        **{"limit": limit.pk, "limit_id": "id_7", "name": "Desk limit", "start_date": "2020-01-01", "end_date": None},
-        **{"polling": "EOD", "currency": "USD", "scope": "Desk=*", "result": "BREACH", "measure": "Exposure"},
-        **{"measure_value": "150.5", "kpi_type": "Greater Than", "absolute": False, "limit_value": "100"},
-        **{"limit_values": ["100"], "level_member": "Rates", "cube": "Positions", "server": "Risk", "breach_count": 1},
-        **{"as_of": str(days_ago(0)), "evaluated_by": "system:test", "session_id": settings.SESSION_ID},
+        "limit": limit.pk,
+        "limit_id": "id_7",
+        "name": "Desk limit",
+        "start_date": "2020-01-01",
+        "end_date": None,
+        "polling": "EOD",
+        "currency": "USD",
+        "scope": "Desk=*",
+        "result": "BREACH",
+        "measure": "Exposure",
+        "measure_value": "150.5",
+        "kpi_type": "Greater Than",
+        "absolute": False,
+        "limit_value": "100",
+        "limit_values": ["100"],
+        "level_member": "Rates",
+        "cube": "Positions",
+        "server": "Risk",
+        "breach_count": 1,
+        "as_of": str(days_ago(0)),
+        "evaluated_by": "system:test",
+        "session_id": settings.SESSION_ID,
         "item": items()[0].pk,
     }
 
@@ -172,7 +189,7 @@ def test_the_what_if_tries_new_or_changed_terms_on_the_history_and_stores_nothin
 
     assert (new["dates"], new["breached"], new["warned"], new["unknown"]) == (4, 2, 0, 1)
     assert [point["status"] for point in changed["points"]] == ["BREACH", "WARNING", "OK"]
-    assert not (LimitAlert.objects.exists() or Reading.objects.exists() or items() or fault_items())
+    assert not any([LimitAlert.objects.exists(), Reading.objects.exists(), items(), fault_items()])
 
 
 def test_a_breach_is_drilled_down_to_its_largest_contributors_in_the_limits_currency(risk):

@@ -109,7 +109,9 @@ def figures(facts, scope, aggregate):
         if all(listed is None or keys[level] in listed for level, (listed, _) in scope.items()):
             group = groups["|".join(keys[level] for level, (_, apart) in scope.items() if apart)]
             group += [] if amount is None else [Fraction(amount)]
-    return {name: Fraction(AGGREGATES[aggregate](each)) for name, each in groups.items() if each or aggregate == "count"}
+    return {
+        name: Fraction(AGGREGATES[aggregate](each)) for name, each in groups.items() if each or aggregate == "count"
+    }
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -118,7 +120,9 @@ def test_random_cubes_and_limits(db, seed):
     money = {"currency": "USD"}
     cube = make_cube(
         levels=LEVELS,
-        measures={name: {"column": "Amount", "aggregate": name} | ({} if name == "count" else money) for name in AGGREGATES},
+        measures={
+            name: {"column": "Amount", "aggregate": name} | ({} if name == "count" else money) for name in AGGREGATES
+        },
     )
     Rate.objects.create(day=days_ago(0), base="USD", quote="EUR", rate="0.75")
     spell = [str, str.upper, str.lower, " {} ".format]

@@ -161,9 +161,10 @@ def test_rivals_take_turns_and_a_slow_cube_holds_up_no_other(committed_risk, mon
 
     # Another worker passes it by, and whoever asks waits, but not for ever.
     polling.attend(slow.pk)
-    with monkeypatch.context() as patch, pytest.raises(Unavailable, match="still being evaluated"):
+    with monkeypatch.context() as patch:
         patch.setattr(evaluation, "PATIENCE_SECONDS", 0.01)
-        run(slow)
+        with pytest.raises(Unavailable, match="still being evaluated"):
+            run(slow)
     load_desks(slow, Rates=1)
     asking = racing.start(lambda: run(slow))
     racing.wait_until(lambda: racing.waiting_for_locks() == 1)
