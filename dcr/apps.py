@@ -4,3 +4,13 @@ from django.apps import AppConfig
 class DcrConfig(AppConfig):
     name = "dcr"
     verbose_name = "Data changes"
+
+    def ready(self) -> None:
+        from dcr.configfile import SECTION
+        from dcr.trackers import BLUEPRINTS
+        from tracker.public.config import register_section
+        from tracker.public.items import register_blueprint
+
+        register_section(SECTION)
+        for blueprint in BLUEPRINTS:
+            register_blueprint(blueprint)

@@ -1,0 +1,161 @@
+"""The frame around every change to a request. Actions change its facts; its stage and chores follow from those."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import models
+
+from dcr import external_info
+from dcr.actions import chores
+from dcr.models import Chore, Decider, Request, Settings, Status, Validation
+from dcr.models.requests import REPLACED, WITHDRAWN
+from dcr.stages import PROPOSED, Role
+from tracker.common import clock, exactjson, sql
+from tracker.common.actor import Actor
+from tracker.public.items import Work, advance, holding, note
+
+Kind = Chore.Kind
+
+
+def stage_of(request: Request) -> Role:
+    if request.status == Status.APPROVED:
+        return Role.APPROVED
+    if request.status == Status.REJECTED:
+        return Role.WITHDRAWN if request.reason in (WITHDRAWN, REPLACED) else Role.REJECTED
+    if request.stuck:
+        return Role.STUCK
+    if request.clashes:
+        return Role.CONFLICT
+    if request.approved_by:
+        return Role.WAITING if request.awaits_ov else Role.APPLYING
+    if request.route == Decider.STEWARDS:
+        return Role.REVIEW
+    return Role.SUBMITTED if request.validation.sent_at else Role.QUEUED
+
+
+def chores_of(request: Request, role: Role) -> set[str]:
+    if request.hub_request:
+        for_hub = bool(request.unshared) or (request.status == Status.REJECTED and not request.hub_closed)
+    else:
+        for_hub = request.is_open and not request.stuck
+    unanswered = request.is_open and (request.awaits_ov or not request.approved_by)
+    owed = {
+        Kind.SUBMIT: role == Role.QUEUED and request.hub_request,
+        Kind.POLL: unanswered and request.validation.sent_at,
+        Kind.LOOK_FOR_OV: request.awaits_ov,
+        Kind.HUB: role == Role.APPLYING or for_hub,
+    }
+    return {kind for kind, is_owed in owed.items() if is_owed}
+
+
+def append_info(request: Request, keys: Mapping[str, str]) -> None:
+    request.external_info = {**request.external_info, **keys}
+    request.unshared = {**request.unshared, **keys}
+
+
+def mark_sent(request: Request, receipt: str = "SUCCESS") -> None:
+    validation = request.validation
+    validation.sent_at = validation.sys_updt_dt = now = clock.now()
+    if not validation.response_status:
+        validation.status = Validation.State.SUBMITTED
+    append_info(request, external_info.submitted(request.client_id, now, receipt))
+
+
+class Case:
+    """A request whose item is locked. Give its lists and mappings new values: changes inside them are not seen."""
+
+    def __init__(self, work: Work, request: Request) -> None:
+        self.work, self.request, self.validation = work, request, request.validation
+        self.started_in = self.role
+        self.stored = dict(vars(request)), dict(vars(self.validation))
+
+    @property
+    def role(self) -> Role:
+        return Role(self.work.catalog.queues[self.work.item.queue_id].role)
+
+    def note(self, text: str, **facts: Any) -> None:
+        note(self.work, text, **facts)
+
+    def place(self) -> None:
+        advance(self.work, stage_of(self.request))
+
+    def approve(self, by: Decider, decider: str, *, awaits_ov: bool = False) -> None:
+        request = self.request
+        request.approved_by, request.decider, request.awaits_ov = by, decider, awaits_ov
+        request.problem, request.stuck = "", False
+        self.place()
+
+    def reject(self, reason: str, decider: str) -> None:
+        request = self.request
+        request.reason, request.decider = reason, decider
+        append_info(request, external_info.rejected())
+        self.close(Status.REJECTED)
+
+    def close(self, status: Status) -> None:
+        request = self.request
+        request.status, request.closed_at = status, clock.now()
+        request.awaits_ov, request.clashes, request.problem, request.stuck = False, [], "", False
+        self.place()
+
+    def hinder(self, problem: str, *, for_good: bool) -> None:
+        request = self.request
+        if request.is_open and not request.stuck:
+            request.problem, request.stuck = problem, for_good
+            if for_good:
+                self.note(f"cannot go on: {problem}")
+
+
+@contextmanager
+def holding_cases(actor: Actor, ids: Collection[int]) -> Iterator[dict[int, Case]]:
+    """The caller authorises."""
+    if not ids:
+        yield {}
+        return
+    with holding(actor, ids) as works:
+        cases = {request.pk: Case(works[request.pk], request) for request in requests_with(ids)}
+        yield cases
+        _finish(cases.values())
+
+
+def requests_with(ids: Collection[int]) -> list[Request]:
+    return list(Request.objects.filter(pk__in=ids).select_related("validation").order_by("pk"))
+
+
+def _finish(cases: Collection[Case]) -> None:
+    for case in cases:
+        # Only a decision overtakes what a steward has proposed.
+        if case.role not in PROPOSED:
+            case.place()
+    save_changed([(case.request, case.stored[0]) for case in cases])
+    save_changed([(case.validation, case.stored[1]) for case in cases])
+    chores.arrange(
+        Settings.current(),
+        {case.request.pk: chores_of(case.request, case.role) for case in cases},
+        moved=[case.request.pk for case in cases if case.role != case.started_in],
+    )
+
+
+def save_changed(rows: Sequence[tuple[models.Model, Mapping[str, Any]]]) -> None:
+    """Each row comes with its `vars` as they were read. Django's bulk_update takes twenty times as long."""
+    if not (changed := [(row, stored) for row, stored in rows if vars(row) != stored]):
+        return
+    meta = changed[0][0]._meta
+    fields = [
+        field
+        for field in meta.concrete_fields
+        if any(getattr(row, field.attname) != stored[field.attname] for row, stored in changed)
+    ]
+    if fields:
+        values = [
+            {field.column: field.get_prep_value(getattr(row, field.attname)) for field in (meta.pk, *fields)}
+            for row, _ in changed
+        ]
+        table, key = meta.db_table, meta.pk.column
+        sql.run(
+            f"UPDATE {table} SET {', '.join(f'{field.column} = new.{field.column}' for field in fields)} "
+            f"FROM json_populate_recordset(NULL::{table}, %s::json) new "
+            f"WHERE {table}.{key} = new.{key} AND {table}.{key} = ANY(%s::bigint[])",
+            exactjson.dumps(values),
+            sql.array(row.pk for row, _ in changed),
+        )

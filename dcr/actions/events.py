@@ -1,0 +1,87 @@
+"""Storing the vendor's answers. Trace reads them afterwards."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import msgspec
+from django.db import transaction
+
+from dcr.actions import chores
+from dcr.actions.configuring import stored_settings
+from dcr.actions.tracing import trace_now
+from dcr.decision import MAX_NAME, Response, text_in
+from dcr.models import Event, Permit
+from dcr.models.events import EVENT_TYPE
+from dcr.queries import grants
+from tracker.common import clock, exactjson, sql
+from tracker.common.actor import Actor
+from tracker.common.errors import Invalid, Refusal, TooLarge
+from tracker.public.items import Access
+
+MAX_EVENTS = 10_000
+MAX_PAYLOAD_BYTES = 64 * 1024
+
+_canonical = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
+
+
+class Arrival(NamedTuple):
+    event_id: str
+    digest: str
+    client_id: str
+    payload: str
+
+
+class Stored(NamedTuple):
+    id: int
+    repeated: bool
+
+
+def post_events(actor: Actor, events: Sequence[bytes]) -> list[Stored | Refusal]:
+    """Each is JSON. A bad one is refused, and the rest are stored."""
+    grants.require(Access(actor), Permit.EVENTS, "post the vendor's events")
+    stored_settings()
+    read = [_read(each) for each in events]
+    stored = iter(store(actor, [each for each in read if isinstance(each, Arrival)]))
+    trace_now()
+    return [next(stored) if isinstance(each, Arrival) else each for each in read]
+
+
+def _read(raw: bytes) -> Arrival | Refusal:
+    try:
+        if not isinstance(event := exactjson.loads(raw), dict):
+            raise Invalid("An event is a JSON object with eventId, eventType and eventPayload.")
+        if event.get("eventType") != EVENT_TYPE:
+            raise Invalid(f"eventType must be {EVENT_TYPE}.", code="unknown_event_type")
+        return arrival(text_in(event, "eventId", MAX_NAME, required=True), event.get("eventPayload"))
+    except Refusal as refusal:
+        return refusal
+
+
+def arrival(event_id: str, payload: Any) -> Arrival:
+    if not isinstance(payload, dict):
+        raise Invalid("eventPayload must be an object with clientRequestId and requestStatus.")
+    exactjson.check_value(payload, "eventPayload")
+    if len(canonical := _canonical(payload)) > MAX_PAYLOAD_BYTES:
+        raise TooLarge(f"eventPayload takes at most {MAX_PAYLOAD_BYTES:,} bytes.")
+    return Arrival(event_id, sha256(canonical).hexdigest(), Response.read(payload).client_id, exactjson.dumps(payload))
+
+
+@transaction.atomic
+def store(actor: Actor, arrivals: Sequence[Arrival]) -> list[Stored]:
+    # One at a time, so that events are numbered in the order of their commits, and an id has one first use.
+    chores.lock(chores.Lock.STORE)
+    rows = Event.objects.filter(event_id__in={each.event_id for each in arrivals})
+    known = {(event_id, digest): pk for pk, event_id, digest in rows.values_list("pk", "event_id", "digest")}
+    used = {event_id for event_id, _ in known}
+    ids = iter(sql.next_ids("dcr_event", len({each[:2] for each in arrivals} - known.keys())))
+    results, new, now = [], [], clock.now()
+    for each in arrivals:
+        if not (repeated := each[:2] in known):
+            known[each[:2]] = next(ids)
+            new.append((known[each[:2]], *each, actor.name, now, each.event_id in used, Event.Outcome.STORED.value))
+            used.add(each.event_id)
+        results.append(Stored(known[each[:2]], repeated))
+    if new:
+        sql.copy("dcr_event (id, event_id, digest, client_id, payload, sender, received_at, reuses_id, outcome)", new)
+    return results

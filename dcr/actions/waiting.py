@@ -1,0 +1,42 @@
+"""Approved requests that wait for their profile's OV URI."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from dcr.actions import chores
+from dcr.actions.cases import holding_cases
+from dcr.actions.exceptions import after_failure
+from dcr.failure import Failure
+from dcr.models import Chore, Request, Settings
+from tracker.common.actor import Actor
+
+HUB = Actor.system("hub")
+BATCH = 250
+_NEAR, _FAR = (timedelta(seconds=2), timedelta(seconds=30)), (timedelta(seconds=10), timedelta(minutes=15))
+
+
+def look_batch() -> int:
+    """Look again for the OV URI of some of those that wait, and return how many they were."""
+    settings = Settings.current()
+    tries = chores.claim(Chore.Kind.LOOK_FOR_OV, BATCH, _NEAR if settings.hub().local else _FAR)
+    try:
+        look_for_ov(settings, tries)
+    except Failure as failure:
+        after_failure(settings, "hub", failure, max(tries.values()))
+    return len(tries)
+
+
+def look_for_ov(settings: Settings, ids: Collection[int]) -> None:
+    if not (waiting := dict(Request.objects.filter(pk__in=ids, awaits_ov=True).values_list("pk", "entity"))):
+        return
+    if settings.wait_for_ok_ov_before_accept:
+        profiles = settings.hub().profiles(set(waiting.values()) - {""})
+        found = {pk: profiles[entity].ov_uri() for pk, entity in waiting.items() if entity in profiles}
+        news = {pk: f"found the OV URI {uri}" for pk, uri in found.items() if uri}
+    else:
+        news = dict.fromkeys(waiting, "stopped waiting for the OV URI, since the setting is now off")
+    with holding_cases(HUB, news) as cases:
+        for pk, case in cases.items():
+            if case.request.awaits_ov:
+                case.request.awaits_ov = False
+                case.note(news[pk])
