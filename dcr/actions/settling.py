@@ -135,7 +135,9 @@ def _duplicates(hub: Hub, taken: dict[Request, str]) -> list[Oddity]:
     ids = {own: request.type for request in taken if (own := _own_id(request))}
     shared = {own: uris for own, uris in (hub.holders(ids.keys()) if ids else {}).items() if len(uris) > 1}
     profiles = hub.profiles({uri for uris in shared.values() for uri in uris}) if shared else {}
-    alike = {own: [uri for uri in uris if uri in profiles and profiles[uri].type == ids[own]] for own, uris in shared.items()}
+    alike = {
+        own: [uri for uri in uris if uri in profiles and profiles[uri].type == ids[own]] for own, uris in shared.items()
+    }
     return [
         Oddity(own.value, "duplicate", f"{len(uris)} profiles hold the id {own.value}.", {"profiles": uris[:100]})
         for own, uris in alike.items()

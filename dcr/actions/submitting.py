@@ -64,7 +64,9 @@ def _send_one(vendor: Vendor, pleas: list[Failure], request: Request) -> Receipt
         return pleas[0]
     ids = [VendorId(*each) for each in request.source_ids]
     try:
-        return vendor.submit(Submission(request.client_id, request.proposal, request.requested_at, ids, request.comment))
+        return vendor.submit(
+            Submission(request.client_id, request.proposal, request.requested_at, ids, request.comment)
+        )
     except Failure as failure:
         if failure.after and failure.retry:
             pleas.append(failure)

@@ -9,7 +9,7 @@ from dcr.actions import chores
 from dcr.actions.cases import Case, append_info, holding_cases, mark_sent, save_changed
 from dcr.actions.exceptions import Oddity, close_exceptions, raise_exceptions
 from dcr.actions.settling import settle_now
-from dcr.decision import Response, Verdict, validated
+from dcr.decision import Response, Verdict
 from dcr.hubs.protocol import ONEKEY, OWN_ID_KIND
 from dcr.models import Decider, Event, Request, Settings, Status, Validation
 from tracker.common import clock
@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 TRACE = Actor.system("trace")
 BATCH = 250
 
-Outcome, State = Event.Outcome, Validation.State
+Outcome = Event.Outcome
+State = Validation.State
 _STATES = {None: State.PENDING, Verdict.APPROVE: State.APPROVED, Verdict.REJECT: State.REJECTED}
 _ODD: dict[str, str] = {
     Outcome.CONTRADICTS: "contradicts the decision on request {request}",
@@ -98,7 +99,9 @@ def _verdict_on(request: Request) -> Verdict | None:
 def _is_overtaken(response: Response, validation: Validation) -> bool:
     if not validation.response_payload:
         return False
-    earlier, later = (each.updated_at or each.responded_at for each in (response, Response.read(validation.response_payload)))
+    earlier, later = (
+        each.updated_at or each.responded_at for each in (response, Response.read(validation.response_payload))
+    )
     return bool(earlier and later and earlier < later)
 
 

@@ -1,3 +1,3 @@
-from dcr.admin import profiles
+from dcr.admin import profiles, requests, settings
 
-__all__ = ["profiles"]
+__all__ = ["profiles", "requests", "settings"]

@@ -14,7 +14,7 @@ from dcr import request_sheet
 from dcr.actions import events, raising
 from dcr.api import shapes
 from dcr.asking import Asked
-from dcr.queries import grants, requests
+from dcr.queries import requests
 from tracker.common import jsonlist
 from tracker.common.errors import Invalid, Refusal
 from tracker.common.transfers import uploaded
@@ -118,7 +118,7 @@ class Events(_View):
         """Post one event, or a list of up to 10,000. The answer comes once they are stored."""
         body = request.body.removeprefix(BOM_UTF8)
         if jsonlist.is_list(body):
-            results = events.post_events(self.actor, jsonlist.split(body, events.MAX_EVENTS))
+            results = events.post_events(self.actor, jsonlist.split(body, events.MAX_EVENTS, "events"))
             return Response({"results": [_receipt(each) for each in results]}, 202)
         (result,) = events.post_events(self.actor, [body])
         if isinstance(result, Refusal):

@@ -7,7 +7,6 @@ from rest_framework import serializers as fields
 from dcr.asking import MAX_CHANGES, Wish
 from dcr.models.events import EVENT_TYPE
 from dcr.queries.requests import CHOICES
-from tracker.common.errors import TooLarge
 from tracker.public.api import Body
 
 

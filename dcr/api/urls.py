@@ -1,3 +1,3 @@
-from dcr.api import profiles
+from dcr.api import profiles, requests
 
-urlpatterns = [*profiles.routes]
+urlpatterns = [*requests.routes, *profiles.routes]

@@ -12,4 +12,7 @@ class Migration(migrations.Migration):
         in_catalog("dcr_settings"),
         in_catalog("dcr_settingsgrant"),
         permanent("dcr_hubrevision"),
+        permanent("dcr_request", "UPDATE OF client_id, changes, at_entry, requester, route OR DELETE"),
+        permanent("dcr_validation", "DELETE"),
+        permanent("dcr_event", "UPDATE OF event_id, payload, sender, received_at OR DELETE"),
     ]

@@ -96,7 +96,7 @@ class Settings(Audience):
 
     class Meta:
         verbose_name = verbose_name_plural = "settings"
-        permissions = Permit.choices
+        permissions = (*Permit.choices,)
         constraints = [models.CheckConstraint(name="dcr_settings_only", condition=Q(only=True))]
 
     def __str__(self) -> str:

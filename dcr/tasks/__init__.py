@@ -14,7 +14,7 @@ from dcr.models import Chore
 from tracker.common.background import Lanes, sweep
 
 # A worker that is told to stop waits for its lanes.
-TURN_SECONDS = 15
+TURN_SECONDS = 5
 
 STEPS: dict[str, Callable[[], int]] = {
     Chore.Kind.SUBMIT: submit_batch,

@@ -18,7 +18,7 @@ def is_list(body: bytes) -> bool:
     return re.match(rb"\s*\[", body) is not None
 
 
-def split(body: bytes, most: int) -> list[bytes]:
+def split(body: bytes, most: int, noun: str = "alerts") -> list[bytes]:
     """`body` is one for which `is_list` holds."""
     elements: list[msgspec.Raw] | list[bytes]
     try:
@@ -26,7 +26,7 @@ def split(body: bytes, most: int) -> list[bytes]:
     except (msgspec.DecodeError, RecursionError):
         elements = _by_brackets(body, most)
     if len(elements) > most:
-        raise TooLarge(f"A list holds at most {most:,} alerts.", code="too_many_alerts")
+        raise TooLarge(f"A list holds at most {most:,} {noun}.", code=f"too_many_{noun}")
     return [bytes(element) for element in elements]
 
 
