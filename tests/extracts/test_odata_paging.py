@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from extracts.models import InventoryRow, Snapshot, TradingEntity
 from extracts.models.snapshots import READABLE_FOR
 from extracts.odata import reading
+from tests.support import extracts_books as books
 from tests.support.extracts_odata import INVENTORY, PHYSICALS, Reader, error
 from tests.support.extracts_snapshots import make_entity, make_snapshot
 from tracker.common import clock
@@ -86,6 +87,21 @@ def test_a_rerun_while_paging_gives_the_whole_old_set_and_then_the_whole_new_one
     rerun("RG", numbered("other", 1))
     assert [row["Lot"] for row in first["value"]] + reader.lots(first["@odata.nextLink"]) == old
     assert reader.lots(path) == ["new0000", "other0000"]
+
+
+def test_real_runs_are_paged_in_the_order_of_their_lots_and_across_a_rerun(br):
+    reader = Reader("auditor")
+    books.load([books.contract()], [books.lot(name) for name in ("b", "L2", "L10")], [books.movement(quantity=850)])
+    books.extract()
+    first = reader.page("Inventory", 1)
+    books.load([books.contract()], [books.lot(name) for name in ("M1", "M2", "M3")], [books.movement(quantity=850)])
+    books.extract()
+
+    assert [first["value"][0]["Lot"], *reader.lots(first["@odata.nextLink"])] == ["L10", "L2", "b"]
+    assert reader.lots("Inventory", 2) == ["M1", "M2", "M3"]
+    assert reader.rows("OpenContracts", select="PricedQuantity,UnpricedQuantity") == [
+        {"PricedQuantity": 550, "UnpricedQuantity": 150}
+    ]
 
 
 def test_a_next_link_keeps_its_date_and_its_now_over_midnight(reader, settings):
