@@ -1,7 +1,7 @@
 """One JSON call to the hub or the vendor: bounded in time and size, and never redirected."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
@@ -120,15 +120,3 @@ def check_names(names: object) -> None:
         isinstance(each, str) and 0 < len(each) <= 200 and each.isprintable() for each in (*names, *names.values())
     ):
         raise ValidationError("Map each of our names to theirs, both as text of at most 200 characters.")
-
-
-def check_each(checks: Mapping[str, tuple[Callable[[Any], None], Any]]) -> None:
-    """Run each field's validator on its value, and raise all the complaints together."""
-    errors = {}
-    for name, (check, value) in checks.items():
-        try:
-            check(value)
-        except ValidationError as error:
-            errors[name] = error
-    if errors:
-        raise ValidationError(errors)

@@ -202,5 +202,5 @@ class HubSettings:
     credential: str = ""
     """The name of the client's secret."""
     sources: Mapping[str, str] = field(default_factory=dict)
-    """The tenant's name for each of our sources, where it differs: {"OneKey": "OK"}."""
+    """The tenant's name for each of our sources, and as "default" for all others: {"OneKey": "OK"}."""
     timeout: int = 30

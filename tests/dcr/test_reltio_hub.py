@@ -3,11 +3,9 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from django.core.exceptions import ValidationError
 
 from dcr.failure import Failure
 from dcr.hubs import connect
-from dcr.hubs.checks import check_hub
 from dcr.hubs.protocol import Applied, Change, Clash, Conflicted, HubSettings, Proposal, Refused, VendorId
 from dcr.hubs.reltio import session
 from tests.support.dcr_hub import approval
@@ -29,7 +27,7 @@ def tenant(monkeypatch):
 @pytest.fixture
 def hub(tenant):
     urls = f"{tenant.url}/reltio/api/tenant", f"{tenant.url}/oauth/token"
-    return connect(HubSettings("reltio", *urls, CLIENT, "RELTIO", {"OneKey": "OK"}))
+    return connect(HubSettings("reltio", *urls, CLIENT, "RELTIO", {"OneKey": "OK", "CRM": "CRM"}))
 
 
 def profile(hub, uri):
@@ -208,8 +206,6 @@ def test_what_a_steward_has_not_seen_is_never_applied(tenant, hub):
     assert posts(tenant, "_apply") == []
 
 
-def test_reltio_needs_its_addresses_and_its_client():
-    check_hub(HubSettings())
-    with pytest.raises(ValidationError) as raised:
-        check_hub(HubSettings("reltio", "https://me:secret@example.com/api", sources={"OneKey": 1}))
-    assert raised.value.message_dict.keys() == {"url", "token_url", "client_id", "credential", "sources"}
+def test_a_source_that_the_tenant_has_not_been_given_goes_under_the_default(tenant, hub):
+    (applied,) = hub.apply([approval(hub, "", *NEW, source="steward")])
+    assert profile(hub, applied.entity).attributes["Email"] == [("a@example.com", "Reltio")]

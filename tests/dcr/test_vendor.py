@@ -13,7 +13,7 @@ from dcr.failure import Failure
 from dcr.hubs.protocol import Change, Proposal, VendorId
 from dcr.simulator import Conduct, Simulator
 from dcr.vendor.http import HttpVendor
-from dcr.vendor.mapping import check_vendor
+from dcr.vendor.mapping import check_fields
 from dcr.vendor.protocol import Receipt, Submission, VendorSettings
 from tests.support.dcr_peer import Peer
 
@@ -153,15 +153,16 @@ def test_a_failure_says_whether_and_when_to_retry(answer, words, retry, after, m
 
 
 @pytest.mark.parametrize(
-    ("settings", "words"),
+    ("check", "value", "words"),
     [
-        ({"url": "example.com"}, "Write an address"),
-        ({"fields": {"requestState": "a"}}, "There is no field"),
-        ({"fields": {"requestStatus": "a..b"}}, "like trace.status"),
-        ({"fields": {"country": "entityType.code"}}, "same place"),
-        ({"attributes": ["LastName"]}, "Map each"),
+        (calls.check_address, "example.com", "Write an address"),
+        (calls.check_address, "https://me:secret@example.com", "no password"),
+        (check_fields, {"requestState": "a"}, "There is no field"),
+        (check_fields, {"requestStatus": "a..b"}, "like trace.status"),
+        (check_fields, {"country": "entityType.code"}, "same place"),
+        (calls.check_names, ["LastName"], "Map each"),
     ],
 )
-def test_settings_that_cannot_work_are_refused(settings, words):
+def test_settings_that_cannot_work_are_refused(check, value, words):
     with pytest.raises(ValidationError, match=words):
-        check_vendor(VendorSettings(**{"url": "https://example.com", **settings}))
+        check(value)

@@ -81,11 +81,15 @@ class Staged(NamedTuple):
 
 
 class Sources:
+    """A tenant takes only the sources that it declares. Ours, such as a username, otherwise go under the default."""
+
     def __init__(self, names: Mapping[str, str]) -> None:
-        self._theirs, self._ours = names, {theirs: ours for ours, theirs in names.items()}
+        self._theirs = {ONEKEY: ONEKEY, **names}
+        self._default = self._theirs.pop("default", "Reltio")
+        self._ours = {theirs: ours for ours, theirs in self._theirs.items()}
 
     def theirs(self, source: str) -> str:
-        return SOURCES + self._theirs.get(source, source)
+        return SOURCES + self._theirs.get(source, self._default)
 
     def ours(self, crosswalk: Crosswalk) -> str:
         name = crosswalk.type.removeprefix(SOURCES)
