@@ -1,10 +1,12 @@
-"""Importing profiles into the built-in hub."""
+"""Bringing profiles and change requests into the built-in hub."""
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
+from dcr.asking import Asked
 from dcr.hubs import profile_file
 from dcr.hubs.profile_file import OWN_ID, Line
 from dcr.hubs.protocol import OWN_ID_KIND, Hub, Value, VendorId, folded
@@ -17,6 +19,7 @@ from tracker.public.items import Access
 
 DEFAULT_SOURCE = "Import"
 FAULTS_SHOWN = 20
+MAX_EXTERNAL_INFO = 64_000
 # Held by one import at a time, since a profile that is not there yet has no row to lock.
 IMPORT_LOCK = 0x41540501
 
@@ -32,17 +35,28 @@ class Imported:
         return f"{self.created:,} created, {self.changed:,} changed, {self.unchanged:,} unchanged"
 
 
-def check_import(access: Access) -> Hub:
-    """An import changes profiles under no four eyes, and so is not for stewards."""
+def writable_hub(access: Access) -> Hub:
+    """What is written straight to the hub passes no four eyes, so this is not for stewards."""
     access.require_administrator()
     if not (hub := profiles.hub_in_use()).local:
-        raise Conflict("Profiles are kept in Reltio. Load them there.", code="hub_not_builtin")
+        raise Conflict("The hub is Reltio. Do this there.", code="hub_not_builtin")
     return hub
+
+
+@transaction.atomic
+def place_request(actor: Actor, asked: Asked, external_info: dict[str, Any]) -> str:
+    """Make a change request in the hub alone, as another system would, and return the URI to register it by."""
+    hub = writable_hub(Access(actor))
+    exactjson.check_value(external_info, "externalInfo")
+    exactjson.check_text(exactjson.dumps(external_info), "externalInfo", MAX_EXTERNAL_INFO)
+    (uri,) = hub.open([asked.proposal(hub.profiles([asked.entity]).get(asked.entity))], by=actor.name)
+    hub.merge_external_info({uri: external_info})
+    return uri
 
 
 def import_profiles(actor: Actor, data: bytes, *, source: str = "", sheet: str = "", dry_run: bool = False) -> Imported:
     """All of the file, or nothing."""
-    hub = check_import(Access(actor))
+    hub = writable_hub(Access(actor))
     file = profile_file.read(data, source=source.strip() or DEFAULT_SOURCE, sheet=sheet or None)
     faults = list(file.faults)
     with transaction.atomic():

@@ -11,7 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import CharField, IntegerField
 
-from dcr.actions.profiles import check_import, import_profiles
+from dcr.actions.profiles import import_profiles, place_request, writable_hub
+from dcr.api.shapes import NewDcr
+from dcr.asking import Asked
 from dcr.hubs.profile_file import MAX_BYTES
 from dcr.queries import profiles
 from tracker.common.transfers import uploaded
@@ -55,7 +57,8 @@ class ProfileRevision(serializers.Serializer):
     at = serializers.DateTimeField()
     actor = CharField()
     cause = CharField(help_text="import, event or request.")
-    change_request = CharField(allow_null=True)
+    change_request = CharField(allow_null=True, help_text="Its URI in the hub.")
+    request = IntegerField(allow_null=True)
     changes = ProfileChange(many=True)
 
 
@@ -76,6 +79,15 @@ class ProfilesImported(serializers.Serializer):
     changed = IntegerField()
     unchanged = IntegerField()
     skipped = serializers.ListField(child=CharField(), help_text="Titles, notes and sheets that were left out.")
+
+
+class NewHubRequest(NewDcr):
+    source = comment = None  # type: ignore[assignment]
+    externalInfo = serializers.DictField(required=False)
+
+
+class HubRequest(serializers.Serializer):
+    uri = CharField()
 
 
 class Profiles(View):
@@ -111,7 +123,7 @@ class ProfileImports(View):
     )
     def post(self, request: Request) -> Response:
         """Load a CSV or XLSX file into the built-in hub: all of it, or none. For administrators."""
-        check_import(self.access())
+        writable_hub(self.access())
         self.query()
         file = uploaded(request._request, MAX_BYTES)
         form = ProfileImport(data={**request._request.POST.dict(), "file": file})
@@ -120,7 +132,17 @@ class ProfileImports(View):
         return Response(asdict(import_profiles(self.actor, options.pop("file").read(), **options)))
 
 
+class HubRequests(View):
+    @extend_schema(operation_id="place_hub_request", request=NewHubRequest, responses={201: HubRequest})
+    def post(self, request: Request) -> Response:
+        """Put a change request from another system into the built-in hub, to be registered. For administrators."""
+        body = self.body(NewHubRequest)
+        info = body.pop("externalInfo", {})
+        return Response({"uri": place_request(self.actor, Asked(**body), info)}, 201)
+
+
 routes = [
+    path("hub-requests/", HubRequests.as_view(), name="dcr-hub-requests"),
     path("profiles/", Profiles.as_view(), name="dcr-profiles"),
     path("profiles/<str:key>/", OneProfile.as_view(), name="dcr-profile"),
     path("profiles/<str:key>/history/", ProfileHistory.as_view(), name="dcr-profile-history"),

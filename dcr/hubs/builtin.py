@@ -1,5 +1,6 @@
 """A small master data hub in our own PostgreSQL."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ from dcr.hubs.protocol import (
     Refused,
     Value,
     VendorId,
+    folded,
 )
 from dcr.models.profiles import HubProfile, HubRequest, HubVendorId
 from tracker.common import exactjson, sql
@@ -150,8 +152,11 @@ def _take(editing: store.Editing, approval: Approval) -> Outcome:
             return Conflicted(clashes)
     else:
         return Refused(f"The hub has no profile {proposal.entity}.")
-    for change in proposal.changes:
-        draft.put(change.attribute, Value(change.new, approval.source_of(change.attribute)))
+    for attribute, _, new in proposal.changes:
+        if folded(attribute) == "country" and re.fullmatch("[A-Za-z]{2}", new):
+            draft.move(new.upper(), approval.source_of(attribute))
+        else:
+            draft.put(attribute, Value(new, approval.source_of(attribute)))
     draft.add_ids(approval.vendor_ids)
     editing.revise(draft, approval.by, "request", approval.request)
     return Applied(draft.uri)

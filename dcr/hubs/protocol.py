@@ -73,7 +73,7 @@ class Profile:
 
     def value(self, attribute: str) -> str:
         values = self.attributes.get(self.spelling(attribute))
-        return values[0].text if values else ""
+        return values[0].text if values else self.country if folded(attribute) == "country" else ""
 
     def ov_uri(self, validated: str = "") -> str:
         """Empty until the profile holds a vendor's id for its type or, if one is given, that very id."""
@@ -132,7 +132,9 @@ class Approval:
     """A steward has accepted a conflict. Each change's `old` is then what they saw, and is checked again."""
 
     def source_of(self, attribute: str) -> str:
-        return ONEKEY if folded(attribute) in map(folded, self.covered) else self.source
+        """To cover Address is to cover Address.City."""
+        names = {folded(attribute), folded(attribute.partition(".")[0])}
+        return self.source if names.isdisjoint(map(folded, self.covered)) else ONEKEY
 
 
 @dataclass(frozen=True)

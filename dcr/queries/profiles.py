@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dcr.hubs import connect
-from dcr.hubs.protocol import ENTITY_URI, OWN_ID_KIND, TYPES, Found, Hub, HubSettings, Profile
-from dcr.models import HubRevision
+from dcr.hubs.protocol import ENTITY_URI, OWN_ID_KIND, TYPES, Found, Hub, Profile
+from dcr.models import HubRevision, Request, Settings
 from dcr.queries import grants
 from tracker.common.errors import Invalid, NotFound
 from tracker.common.exactjson import check_text
@@ -17,7 +16,7 @@ MAX_SEARCH = 200
 
 
 def hub_in_use() -> Hub:
-    return connect(HubSettings())
+    return Settings.current().hub()
 
 
 def key_of(uri: str) -> str:
@@ -47,8 +46,9 @@ def get(access: Access, key: str) -> Profile:
 def twins(profile: Profile) -> list[str]:
     """The other profiles that the vendor knows by the same id."""
     own = [each for each in profile.vendor_ids if each.kind == OWN_ID_KIND[profile.type]]
-    holders = {uri for uris in hub_in_use().holders(own).values() for uri in uris} - {profile.uri}
-    return sorted(uri for uri, other in hub_in_use().profiles(holders).items() if other.type == profile.type)
+    hub = hub_in_use()
+    holders = {uri for uris in hub.holders(own).values() for uri in uris} - {profile.uri}
+    return sorted(uri for uri, other in hub.profiles(holders).items() if other.type == profile.type)
 
 
 def history(profile: Profile, limit: int, before: int | None) -> list[dict[str, Any]]:
@@ -56,6 +56,9 @@ def history(profile: Profile, limit: int, before: int | None) -> list[dict[str, 
     if not hub_in_use().local:
         return []
     rows = HubRevision.objects.filter(profile__uri=profile.uri, **({} if before is None else {"pk__lt": before}))
+    page = list(rows.order_by("-pk")[:limit])
+    ours = Request.objects.filter(hub_request__in=[row.request for row in page]).exclude(hub_request="")
+    numbers = dict(ours.values_list("hub_request", "pk"))
     return [
         {
             "id": row.pk,
@@ -63,9 +66,10 @@ def history(profile: Profile, limit: int, before: int | None) -> list[dict[str, 
             "actor": row.actor,
             "cause": row.cause,
             "change_request": row.request or None,
+            "request": numbers.get(row.request),
             "changes": [dict(zip(("attribute", "old", "new", "source"), each, strict=True)) for each in row.changes],
         }
-        for row in rows.order_by("-pk")[:limit]
+        for row in page
     ]
 
 

@@ -7,11 +7,11 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_http_methods
 
-from dcr.actions.profiles import DEFAULT_SOURCE, check_import, import_profiles
+from dcr.actions.profiles import DEFAULT_SOURCE, import_profiles, writable_hub
 from dcr.failure import Failure
 from dcr.hubs.profile_file import MAX_BYTES
 from dcr.hubs.protocol import TYPES
-from dcr.queries import profiles
+from dcr.queries import profiles, requests
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.transfers import uploaded
 from tracker.common.web import whole_number
@@ -55,11 +55,13 @@ def one(request: HttpRequest, access: Access, key: str) -> HttpResponse:
     profile = profiles.get(access, key)
     history = profiles.history(profile, PAGE_SIZE + 1, _cursor(request))
     row = profiles.profile_row(profile)
+    still_open = requests.visible(access, {"entity": profile.uri, "status": "PENDING"})
     context = {
         "profile": row,
         # A template would take an attribute called "items" for the method.
         "attributes": list(row["attributes"].items()),
         "twins": [*map(profiles.key_of, profiles.twins(profile))],
+        "requests": requests.rows(access, list(still_open[:PAGE_SIZE])),
         "history": history[:PAGE_SIZE],
         "cursor": history[PAGE_SIZE - 1]["id"] if len(history) > PAGE_SIZE else None,
         "is_local": profiles.hub_in_use().local,
@@ -70,7 +72,7 @@ def one(request: HttpRequest, access: Access, key: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @signed_in
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
-    check_import(access)
+    writable_hub(access)
     context: dict[str, Any] = {"default_source": DEFAULT_SOURCE}
     status = 200
     if request.method == "POST":

@@ -137,3 +137,11 @@ def test_racing_workers_apply_a_request_once_and_its_rival_sees_the_conflict():
     again, late = racing.behind(lambda: hub.apply([one]), lambda: hub.apply([one]), lambda: hub.apply([rival]))
     assert (again, late) == ([Applied(uri)], [Conflicted([Clash("City", "Laval", "Hull", "Alma")])])
     assert HubRevision.objects.filter(request=one.request).count() == 1
+
+
+def test_the_country_can_be_changed_like_an_attribute_and_covering_reaches_inside_one():
+    uri = make_profile(LastName="Roy")
+    asked = approval(hub, uri, ("Country", "CA", "fr"), ("Address.City", "", "Nice"), covered=["Address"])
+    assert hub.apply([asked]) == [Applied(uri)]
+    assert (profile(uri).country, profile(uri).value("Country")) == ("FR", "FR")
+    assert profile(uri).attributes["Address.City"] == [("Nice", "OneKey")]

@@ -12,10 +12,11 @@ from dcr.actions.profiles import import_profiles
 from dcr.hubs import profile_file
 from dcr.hubs.builtin import BuiltinHub
 from dcr.hubs.protocol import VendorId
-from dcr.models import HubProfile, HubRevision
+from dcr.models import HubProfile, HubRevision, Settings
 from tests.support import racing
 from tests.support.cast import SYSTEM
 from tests.support.dcr_hub import change_profile, make_profile
+from tests.support.dcr_reltio import CLIENT, SECRET, Tenant, error
 from tests.support.rest import Caller, problem, read
 from tests.support.surfaces import signed_in
 from tracker.common.errors import Invalid, TooLarge
@@ -165,3 +166,40 @@ def test_pages_show_users_text_as_text_and_name_bad_rows(cast):
 def test_two_imports_of_one_file_make_each_profile_once():
     rows = "type,country,Name", "HCO,CA,Clinic"
     assert racing.behind(lambda: load(*rows), lambda: load(*rows)) == [(0, 0, 1)]
+
+
+def test_a_request_placed_in_the_hub_is_registered_and_shows_on_its_profile(cast, django_capture_on_commit_callbacks):
+    uri, admin = make_profile(LastName="Roy"), Caller("admin")
+    body = {"type": "HCP", "country": "CA", "entity": uri, "changes": [{"attribute": "LastName", "new": "King"}]}
+    assert problem(admin.post("hub-requests/", body | {"externalInfo": {"a": "\0"}})) == (400, "invalid_text")
+    placed = read(admin.post("hub-requests/", body | {"externalInfo": {"Ticket": "T-1"}}), 201)
+    made = read(admin.post("dcrs/register/", {"change_request": placed["uri"]}), 201)
+    assert made["externalInfo"]["Ticket"] == "T-1"
+
+    key, browser = uri.removeprefix("entities/"), signed_in(cast, "admin")
+    open_requests, history = browser.get(f"/dcr/profiles/{key}/").text.split("<h2>History")
+    assert (f"#{made['id']}<" in open_requests, f"#{made['id']}<" in history) == (True, False)
+    payload = {"clientRequestId": made["request_client_id"], "requestStatus": "VAS_FOUND"}
+    with django_capture_on_commit_callbacks(execute=True):
+        admin.post("dcr-events/", {"eventId": "e1", "eventType": "ONEKEY_RESPONSE", "eventPayload": payload})
+    open_requests, history = browser.get(f"/dcr/profiles/{key}/").text.split("<h2>History")
+    assert (f"#{made['id']}<" in open_requests, f"#{made['id']}<" in history) == (False, True)
+
+
+def test_with_reltio_profiles_are_read_there_and_nothing_is_imported(cast, monkeypatch):
+    monkeypatch.setenv("ACTION_TRACKER_CREDENTIAL_RELTIO", SECRET)
+    with Tenant() as tenant:
+        Settings.objects.create(
+            hub_kind="reltio",
+            hub_url=f"{tenant.url}/reltio/api/tenant",
+            hub_token_url=f"{tenant.url}/oauth/token",
+            hub_client_id=CLIENT,
+            hub_credential="RELTIO",
+        )
+        key, browser = tenant.add(LastName="Roy").removeprefix("entities/"), signed_in(cast, "admin")
+        assert "Roy" in browser.get("/dcr/profiles/?q=ro").text
+        assert "Reltio keeps" in browser.get(f"/dcr/profiles/{key}/").text
+        assert problem(Caller("admin").client.post("/api/v1/profile-imports/")) == (409, "hub_not_builtin")
+        tenant.mishaps["_search"] = error(503, "Closed for the night")
+        down = browser.get("/dcr/profiles/")
+        assert (down.status_code, "Closed for the night" in down.text) == (503, True)

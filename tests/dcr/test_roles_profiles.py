@@ -11,7 +11,9 @@ from tests.support.surfaces import Case, File, ask
 # The analyst works another audience.
 ROLES = ("anonymous", "stranger", "analyst", "EVENTS", "VIEW", "WORK", "admin")
 FILE = {"file": File("profiles.csv", b"type,country,Name\nHCO,CA,Clinic\n")}
+ASKED = {"type": "HCO", "country": "CA", "changes": [{"attribute": "Name", "new": "Clinic"}]}
 CASES = [
+    Case("api:dcr-hub-requests", "post", (401, 403, 403, 403, 403, 403, 201), ASKED),
     Case("dcr:profiles", "get", (302, 200, 200, 200, 200, 200, 200), shows="Zedekiah"),
     Case("dcr:profile", "get", (302, 404, 404, 404, 200, 200, 200), shows="Zedekiah"),
     Case("dcr:import-profiles", "get", (302, 403, 403, 403, 403, 403, 200)),
