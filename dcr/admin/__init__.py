@@ -1,3 +1,3 @@
-from dcr.admin import profiles, requests, settings
+from dcr.admin import requests, settings
 
-__all__ = ["profiles", "requests", "settings"]
+__all__ = ["requests", "settings"]

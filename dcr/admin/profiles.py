@@ -1,1 +1,0 @@
-"""Profiles of the built-in hub."""
