@@ -41,6 +41,8 @@ def _compare(old: Entry | None, new: Entry, path: tuple[str, ...]) -> Iterator[s
         if isinstance(value, list):
             nested += _compare_lists(was, value, path)
             own += _reordering(key, was, value)
+        elif not path and isinstance(value, Entry) and any(isinstance(each, list) for each in value.values.values()):
+            nested += _compare(was, value, (key,))
         elif key != next(iter(new.shape.identity), None) and was != value and _show(was) != _show(value):
             own.append(f"{key}: {_show(was)} -> {_show(value)}" if old else f"{key}: {_show(value)}")
     if own or not old:
