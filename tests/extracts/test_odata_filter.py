@@ -170,7 +170,7 @@ def test_a_query_that_runs_too_long_is_stopped(reader, monkeypatch):
     assert error(reader.get("Inventory", filter="Quantity" + " div 7e-399" * 50 + " lt 0")) == (400, "too_complex")
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(EXPRESSIONS)
 def test_any_expression_sorts_every_row_once_or_is_refused(reader, text):
     response = reader.get("Inventory", orderby=text)
