@@ -102,8 +102,7 @@ def _replace(
         )
         for entity in entities
     )
-    for book in books:
-        staging.store(book)
+    staging.store(books)
     # The grant may have gone while the rows were written.
     _require_right(Access(actor, catalog.hold()), entities)
     for book in books:

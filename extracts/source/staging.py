@@ -1,13 +1,13 @@
 """Temporary tables that hold a load while it is checked. All of this belongs in one transaction."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from extracts.models import Book
+from extracts.models import Book, Contract, Lot, Movement
 from extracts.source.layout import CONTRACTS, LAYOUTS, LISTED, LOTS, MOVEMENTS, QUANTITY, Layout, Rows
 from tracker.common import sql
 
@@ -32,20 +32,17 @@ def staging(source: Callable[[Layout], Rows]) -> Iterator[Staged]:
     sql.run(f"DROP TABLE {', '.join(layout.staged for layout in LAYOUTS)}")
 
 
-def store(book: Book) -> None:
-    """Copy the rows of the book's entity into it."""
-    for layout, table, order in (
-        (CONTRACTS, "contract", "contract"),
-        (LOTS, "lot", "lot"),
-        (MOVEMENTS, "movement", "line"),
-    ):
-        columns = [name for name in dict.fromkeys([order, *layout.columns]) if name != "entity"]
+def store(books: Sequence[Book]) -> None:
+    """Copy each entity's rows into its book."""
+    for layout, model, key in ((CONTRACTS, Contract, "contract"), (LOTS, Lot, "lot"), (MOVEMENTS, Movement, "line")):
+        columns = [name for name in dict.fromkeys([key, *layout.columns]) if name != "entity"]
         values = ["nullif(has_title, '')::boolean" if name == "has_title" else name for name in columns]
         sql.run(
-            f"INSERT INTO extracts_{table} (book_id, {', '.join(columns)}) "
-            f"SELECT %s, {', '.join(values)} FROM {layout.staged} WHERE entity = %s ORDER BY {order}",
-            book.pk,
-            book.entity.code,
+            f"INSERT INTO {model._meta.db_table} (book_id, {', '.join(columns)}) "
+            f"SELECT book_id, {', '.join(values)} FROM {layout.staged} "
+            f"JOIN unnest(%s::bigint[], %s::text[]) books (book_id, entity) USING (entity) ORDER BY book_id, {key}",
+            [book.pk for book in books],
+            [book.entity.code for book in books],
         )
 
 
