@@ -11,11 +11,8 @@ from limits.models import Cube, CubeRight, Rate
 from limits.queries.rates import LASTS_DAYS
 from tracker.common import clock, sql
 from tracker.common.actor import Actor
-from tracker.common.errors import TooLarge
 from tracker.public.config import Misconfigured
 from tracker.public.items import Access, catalog
-
-MOST_TOGETHER = 10_000
 
 _ARRIVALS = f"""
     INSERT INTO limits_arrival (cube_id, day, cause, at)
@@ -34,8 +31,6 @@ def push_rates(actor: Actor, cube: Cube | None, rates: Sequence[Rate]) -> int:
         access.require(CubeRight.LOAD, cube.pk, f"load the rates of {cube}")
     else:
         access.require_administrator()
-    if len(rates) > MOST_TOGETHER:
-        raise TooLarge(f"Send at most {MOST_TOGETHER:,} rates at once.", code="too_many_rates")
     for rate in rates:
         rate.cube = cube
     return store_rates(actor, rates)

@@ -10,7 +10,10 @@ from rest_framework.serializers import BooleanField, CharField, ChoiceField, Dat
 from limits.models import Measure
 from limits.queries.freshness import State
 from tracker.common import decimals, tables
+from tracker.common.errors import TooLarge
 from tracker.public.api import Body
+
+MOST_RATES = 10_000
 
 
 @extend_schema_field(OpenApiTypes.BINARY)
@@ -103,6 +106,11 @@ class SentRate(Body):
 
 class SentRates(Body):
     rates = SentRate(many=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(sent := data.get("rates"), list) and len(sent) > MOST_RATES:
+            raise TooLarge(f"Send at most {MOST_RATES:,} rates at once.", code="too_many_rates")
+        return super().to_internal_value(data)
 
 
 class ExchangeRate(SentRate):

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import threading
+from contextlib import nullcontext
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID, uuid4
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 
 FIRST_DAY = date(1900, 1, 1)
 MAX_MEMBER_LENGTH = 500
+
+# A table takes some twenty times its size in memory, and threads would not read several any sooner.
+_LARGE_BYTES, _one_large_file = 4 * 1024 * 1024, threading.Lock()
 
 
 class Stored(NamedTuple):
@@ -45,7 +50,7 @@ def store(cube: Cube, data: bytes, as_of: date | None, hints: Hints) -> Stored:
 
     tables.check_bytes(len(data))
     try:
-        with connected() as (duck, folder):
+        with _one_large_file if len(data) > _LARGE_BYTES else nullcontext(), connected() as (duck, folder):
             if from_parquet.is_parquet(data):
                 sent = from_parquet.read(cube, data, hints, duck, folder)
             else:

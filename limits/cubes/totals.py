@@ -17,15 +17,12 @@ _ROUNDING = Decimal("0.0001")
 def check_totals(row_numbers: Sequence[int], labels: list[list[str]], amounts: list[list[str]]) -> list[str]:
     """Refuse rows that are named like totals and add up like them. The name is no proof: Total is also a company.
 
-    Returns a remark on the first that only has the name.
+    Returns remarks on rows that only have the name, or only add up.
     """
     named: dict[int, str] = {}
     for column in labels:
         if suspects := set(filter(_WITH_TOTAL.fullmatch, set(column))):
             named |= {index: cell for index, cell in enumerate(column) if cell in suspects}
-    last = len(row_numbers) - 1
-    if last > 1 and not any(column[last] for column in labels):
-        named[last] = ""
     for column in amounts if named else ():
         totals = _adding_up(sorted(named), column)
         # Of many total return swaps, one may equal its neighbour by chance.
@@ -35,11 +32,15 @@ def check_totals(row_numbers: Sequence[int], labels: list[list[str]], amounts: l
                 "would be counted twice. Take the totals out of the file.",
                 code="total_row",
             )
-    return [
+    remarks = [
         f"Row {row_numbers[index]} ({tables.quote(cell)}) is not the sum of other rows, so it was loaded as a fact."
         for index, cell in named.items()
         if _TOTAL.fullmatch(cell)
     ][:1]
+    last = len(row_numbers) - 1
+    if last > 1 and not any(each[last] for each in labels) and any(_adding_up([last], each) for each in amounts):
+        remarks.append(f"Row {row_numbers[last]} is the sum of the others, but has no name. It was loaded as a fact.")
+    return remarks
 
 
 def _adding_up(suspects: list[int], column: list[str]) -> list[int]:

@@ -81,7 +81,7 @@ class Cube(Audience):
 
     class Meta:
         ordering = ["server", "name"]
-        permissions = CubeRight.choices
+        permissions = [(right.value, right.label) for right in CubeRight]
         constraints = [
             models.UniqueConstraint(fields=["server", "name"], name="cube_named_once"),
             models.CheckConstraint(

@@ -150,6 +150,7 @@ def test_bad_rates_are_refused_together(risk):
         rate("2", pair=("GBP", "USD")),
     ):
         assert problem(root.post("rates/", {"rates": [rate("1", pair=("GBP", "USD")), bad]}))[0] == 400, bad
+    assert problem(root.post("rates/", {"rates": [rate("1")] * 10_001})) == (413, "too_many_rates")
     assert not Rate.objects.exists()
 
 

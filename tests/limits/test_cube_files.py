@@ -1,10 +1,13 @@
 """What is made of the files that people send."""
 
+import csv
 import io
+import os
 import sys
 import unicodedata
 from datetime import date, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -118,11 +121,14 @@ def test_a_number_with_two_readings_is_never_guessed_silently(cube):
     assert totals(cube) == {"A": 1234}
 
 
-@pytest.mark.parametrize(
-    "rows", ["A,1\nA,2\nA Total,3\nB,5\nB Total,5\nGrand Total,8", "Total,3\nA,1\nB,2", "A,1\nB,2\n,3"]
-)
+@pytest.mark.parametrize("rows", ["A,1\nA,2\nA Total,3\nB,5\nB Total,5\nGrand Total,8", "Total,3\nA,1\nB,2"])
 def test_totals_among_the_rows_refuse_the_file(cube, rows):
     assert refused(cube, f"Desk,Amount\n{rows}\n")[0] == "total_row"
+
+
+def test_a_blank_member_that_adds_up_like_a_total_is_loaded_with_a_note(cube):
+    assert "has no name" in load(cube, "Desk,Amount\nA,1\nB,2\n,3\n").notes[0]
+    assert totals(cube)["(blank)"] == 3
 
 
 def test_a_company_named_total_is_a_fact(cube):
@@ -192,3 +198,20 @@ def test_any_choice_of_dates_is_read_across_loads(dated):
         for chosen, expected in (days, 408), (days[:2], 11), ([], None):
             facts.select(chosen)
             assert facts.duck.execute(f"SELECT sum({facts.value('exposure')}) FROM facts").fetchone() == (expected,)
+
+
+def test_parquet_past_the_limits_is_refused_before_it_is_read(cube, parquet):
+    wide = ", ".join(f"1 AS c{n}" for n in range(499))
+    assert refused(cube, parquet(f"SELECT 'A' AS desk, 1 AS amount, {wide}"))[0] == "too_large"
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize("column", ["Market Cap", "Price/Earnings", "Dividend Yield"])
+def test_a_public_file_with_empty_cells_adds_up_as_by_hand(db, column):
+    text, expected = Path(os.environ["OUTSIDE_DATA"], "sp500-financials.csv").read_text(), {}
+    for row in csv.DictReader(io.StringIO(text)):
+        expected.setdefault(row["Sector"], None)
+        if row[column]:
+            expected[row["Sector"]] = (expected[row["Sector"]] or 0) + Decimal(row[column])
+    load(cube := make_cube(levels=["Sector"], measures={"Exposure": {"column": column}}), text)
+    assert totals(cube, level="Sector") == expected

@@ -2,11 +2,12 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from limits.actions.loads import NeedsConfirmation, load_facts
-from tests.support.limits_cubes import totals
+from tests.support.limits_cubes import make_cube, totals
 from tests.support.surfaces import Case, File, ask, signed_in
 from tracker.common.schedules import today
 
@@ -76,3 +77,16 @@ def test_a_file_is_sent_confirmed_and_withdrawn_on_the_pages(risk):
     assert totals(risk.cube) == {"A": 7}
     assert "Withdrawn" in client.post(waiting.request["PATH_INFO"], {"reason": "Cut short"}, follow=True).text
     assert totals(risk.cube) == {"A": 2, "B": 1}
+
+
+@pytest.mark.parametrize("route", ["api:cubes", "limits:cubes"])
+def test_listing_more_cubes_takes_no_more_queries(risk, route):
+    client, counts = signed_in(risk, "root"), []
+    for names in [], range(20):
+        for name in names:
+            make_cube(name=str(name))
+        client.get(reverse(route))
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(reverse(route)).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
