@@ -6,11 +6,13 @@ from typing import Any
 
 from django.db import transaction
 
+from dcr.actions import chores
 from dcr.asking import Asked
 from dcr.hubs import profile_file
 from dcr.hubs.profile_file import OWN_ID, Line
 from dcr.hubs.protocol import OWN_ID_KIND, Hub, Value, VendorId, folded
 from dcr.hubs.store import Editing
+from dcr.models import Chore
 from dcr.queries import profiles
 from tracker.common import exactjson, sql
 from tracker.common.actor import Actor
@@ -84,6 +86,7 @@ def import_profiles(actor: Actor, data: bytes, *, source: str = "", sheet: str =
         created = sum(draft.pk is None for draft in touched)
         if not dry_run:
             editing.save()
+            chores.hasten([Chore.Kind.LOOK_FOR_OV])
     return Imported(created, len(touched) - created, len(editing.drafts) - len(touched), file.skipped)
 
 

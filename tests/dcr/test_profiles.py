@@ -203,3 +203,13 @@ def test_with_reltio_profiles_are_read_there_and_nothing_is_imported(cast, monke
         tenant.mishaps["_search"] = error(503, "Closed for the night")
         down = browser.get("/dcr/profiles/")
         assert (down.status_code, "Closed for the night" in down.text) == (503, True)
+
+
+def test_an_import_that_brings_the_id_frees_a_waiting_request_at_once(office, doctor):
+    office.configure(wait_for_ok_ov_before_accept=True)
+    office.answer(waiting := office.ask(doctor), "VAS_FOUND")
+    office.work()
+    assert office.state(waiting)[0] == "PENDING"
+    load("uri,onekey_id", f"{doctor},WCAM001")
+    office.work()
+    assert office.state(waiting)[0] == "APPROVED"
