@@ -27,7 +27,7 @@ def test_each_request_is_sent_once_ends_as_the_vendor_says_and_is_applied_once()
             kill_worker(server)
             wait_for(lambda: time.sleep(0.5) or not any_request(steward, status="PENDING"), "all to be decided", 240)
 
-            requests, profiles = every(steward, "dcrs/"), every(steward, "dcr-profiles/")
+            requests, profiles = every(steward, "dcrs/"), every(steward, "profiles/")
             items = every(steward, "items/?tracker=DataChangeRequests")
             outcomes = {event["outcome"] for event in every(steward, "dcr-events/")}
         assert server.output.count("was ended by signal 9") == 2
