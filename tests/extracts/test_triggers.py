@@ -12,7 +12,7 @@ from tracker.common import clock
 
 # As a word processor leaves it.
 PASTED = """{"TID": "T-9", "InnerBody": {"Title": "Month end", "Message": "For BR and RG", "AdditionalParameters": [
-    {"Key": "TradingEntityIds", "Value": " rg , Br,RG",},
+\xa0 \xa0 {"Key": "TradingEntityIds", "Value": " rg , Br,RG",},
     {\u201cKey\u201d: \u201cCutOff\u201d, "Value\u201d: 0}
 ]}}"""
 
