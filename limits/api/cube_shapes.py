@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateField, DateTimeField, IntegerField
 
@@ -11,18 +9,13 @@ from limits.models import Measure
 from limits.queries.freshness import State
 from tracker.common import decimals, tables
 from tracker.common.errors import TooLarge
-from tracker.public.api import Body
+from tracker.public.api import Body, FileField
 
 MOST_RATES = 10_000
 
 
-@extend_schema_field(OpenApiTypes.BINARY)
-class _File(serializers.FileField):
-    pass
-
-
 class FactsUpload(Body):
-    file = _File(allow_empty_file=True, help_text="CSV, XLSX or Parquet.")
+    file = FileField(allow_empty_file=True, help_text="CSV, XLSX or Parquet.")
     as_of = DateField(required=False, help_text="The facts' date. A cube with a date column does without.")
     slice = CharField(required=False, help_text="Replace only this named part of the date.")
     confirm = BooleanField(required=False, help_text="Load it even if it is far smaller than what it replaces.")

@@ -38,14 +38,6 @@ def load_upload(access: Access, cube: Cube, request: HttpRequest) -> Load:
 
 
 class _Lists(View):
-    def newest(self, rows: QuerySet, key: str = "pk") -> tuple[list[Any], int | None]:
-        """A page of rows in falling order of `key`, and the cursor to the next."""
-        size, before = self.paging()
-        found = list(
-            (rows if before is None else rows.filter(**{f"{key}__lt": before})).order_by(f"-{key}")[: size + 1]
-        )
-        return found[:size], getattr(found[size - 1], key) if len(found) > size else None
-
     def listed(self, shape: Any, rows: QuerySet, key: str = "pk") -> Response:
         found, cursor = self.newest(rows, key)
         return self.page(shape(found, many=True).data, cursor)

@@ -3,8 +3,7 @@
 from functools import partial
 
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +12,7 @@ from tracker.actions.attachments import attach, delete_attachment
 from tracker.actions.comments import delete_comment
 from tracker.actions.work import MOST_TOGETHER
 from tracker.api import answers
-from tracker.api.base import View
+from tracker.api.base import FileField, View
 from tracker.api.schema import PAGING
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.transfers import Download, uploaded
@@ -25,13 +24,8 @@ from tracker.queries.lists import MAX_ID
 _FORM = "multipart/form-data"
 
 
-@extend_schema_field(OpenApiTypes.BINARY)
-class _File(serializers.FileField):
-    pass
-
-
 class Upload(serializers.Serializer):
-    file = _File()
+    file = FileField()
 
 
 class UploadToMany(Upload):

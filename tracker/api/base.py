@@ -3,6 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
+from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -28,6 +31,11 @@ class Body(serializers.Serializer):
             if unknown := data.keys() - self.fields.keys():
                 raise Invalid(f"There is no field {min(unknown)[:40]!r}. There are: {', '.join(self.fields)}.")
         return super().to_internal_value(data)
+
+
+@extend_schema_field(OpenApiTypes.BINARY)
+class FileField(serializers.FileField):
+    """A file of a multipart form, which the schema would otherwise show as an address."""
 
 
 class View(APIView):
@@ -69,6 +77,13 @@ class View(APIView):
     def page(self, rows: list[Any], cursor: int | None = None) -> Response:
         link = None if cursor is None else replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)
         return Response({"results": rows, "next": link})
+
+    def newest(self, rows: QuerySet, key: str = "pk") -> tuple[list[Any], int | None]:
+        """The page of these rows that was asked for, in falling order of `key`, and the cursor to the next."""
+        size, before = self.paging()
+        beyond = rows if before is None else rows.filter(**{f"{key}__lt": before})
+        found = list(beyond.order_by(f"-{key}")[: size + 1])
+        return found[:size], getattr(found[size - 1], key) if len(found) > size else None
 
     def page_by(self, key: str, fetch: Callable[[int, int | None], list[dict[str, Any]]]) -> Response:
         """A page of the rows that `fetch(limit, before)` gives, in falling order of `key`."""

@@ -72,7 +72,7 @@ def _title(entry: Entry, names: Counter[str]) -> str:
     title = f"{entry.shape.noun} {entry.name}"
     others = entry.shape.identity[1:]
     if others and names[entry.name] > 1:
-        return " ".join([title, *(f"{key} {entry.values[key]}" for key in others)])
+        return " ".join([title, *(f"{key} {entry.values[key]}" for key in others if entry.values[key] is not None)])
     return title
 
 

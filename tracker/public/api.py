@@ -2,8 +2,8 @@
 
 from tracker.access import token_actor
 from tracker.api.answers import page_of
-from tracker.api.base import Body, View
+from tracker.api.base import Body, FileField, View
 from tracker.api.schema import PAGING
 from tracker.queries.lists import MAX_ID
 
-__all__ = ["MAX_ID", "PAGING", "Body", "View", "page_of", "token_actor"]
+__all__ = ["MAX_ID", "PAGING", "Body", "FileField", "View", "page_of", "token_actor"]
