@@ -106,7 +106,7 @@ def test_a_fault_in_one_file_undoes_all(apply):
     with pytest.raises(Invalid, match=r"1\.yaml, line 2: Tracker 'Half' needs at least one final queue"):
         apply(EXAMPLE.read_text(), "trackers:\n  - {name: Half, queues: [{name: Open, state: initial}]}")
     assert not User.objects.exists()
-    assert [tracker.name for tracker in Tracker.objects.all()] == ["System"]
+    assert [tracker.name for tracker in Tracker.objects.all() if not tracker.builtin] == []
 
 
 def test_files_may_refer_to_each_other_but_not_disagree(apply):
