@@ -104,8 +104,9 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
                     if check.latest and check.limit in live:
                         check.watched = [e.member_key for e in live[check.limit].values() if e.member_key is not None]
                 compute(facts, due)
-            _store(actor, cube, checks, due, stored, live, again)
+            catalog.hold()
             _note_dates(cube, began, facts.dates)
+            _store(actor, cube, checks, due, stored, live, again)
     except _NothingToEvaluate:
         raise
     except Exception as error:
@@ -149,7 +150,6 @@ def _store(
     live: episodes.Episodes,
     again: bool,
 ) -> None:
-    catalog.hold()
     before = {check: stored[check.limit, check.day] for check in checks if (check.limit, check.day) in stored}
     ran = set(due)
     readings.confirm([reading for check, reading in before.items() if check not in ran])
