@@ -39,7 +39,7 @@ def _levels(scope: str) -> list[str]:
 
 def prepare(facts: int) -> None:
     cube = make_cube(levels=LEVELS)
-    members = ", ".join(f"'{name} ' || hash(i, '{name}') % {count} AS {name}" for name, count in LEVELS.items())
+    members = ", ".join(f"'{name} ' || hash('{name}' || i) % {count} AS {name}" for name, count in LEVELS.items())
     amount = "((hash(i) % 2000001)::BIGINT - 1000000)::DECIMAL(18, 2) * 0.01"
     for start in range(0, facts, FILE_ROWS):
         with duck.connected() as (connection, folder):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from math import floor
 
 from limits.rules import Figure, Result, Rule
 from limits.statuses import Status
@@ -81,7 +80,7 @@ def as_decimal(figure: Figure) -> Decimal:
 def percent_used(rule: Rule, figure: Figure) -> Decimal | None:
     """Rounded down, so that a figure short of its bound never reads as 100."""
     used = rule.utilisation(figure)
-    return None if used is None else Decimal(f"{floor(used * 100)}e-2")
+    return None if used is None else Decimal(f"{used.numerator * 100 // used.denominator}e-2")
 
 
 def nearest_bound(bounds: Sequence[Decimal], figure: Figure, *, absolute: bool) -> Decimal:

@@ -84,7 +84,8 @@ class Rule:
 
     def utilisation(self, figure: Figure) -> Fraction | None:
         """In percent: 100 at a bound, and the warning threshold where warnings start. A bound of 0 has none."""
-        return 100 - 100 * Fraction(self.headroom(figure)) / Fraction(self.size) if self.size else None
+        (room, room_parts), (size, size_parts) = self.headroom(figure).as_integer_ratio(), self.size.as_integer_ratio()
+        return Fraction(100 * (size * room_parts - room * size_parts), size * room_parts) if size else None
 
     def check(self) -> None:
         """Refuse a rule that cannot mean what its author wanted."""

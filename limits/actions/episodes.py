@@ -97,6 +97,8 @@ def _has_changed(episode: Episode, notice: Notice) -> bool:
     rule, worst = notice.check.rule, notice.worst
     if (episode.as_of, episode.result) != (notice.check.day, worst.result):
         return True
+    if episode.value == str(worst.value) and episode.members == len(notice.members):
+        return False
     value = Fraction(worst.value)
     worse_by = Fraction(rule.headroom(Fraction(episode.value))) - Fraction(rule.headroom(value))
     bound = Fraction(nearest_bound(rule.values, value, absolute=rule.absolute))

@@ -12,9 +12,9 @@ from limits.actions import episodes, faults, readings, supply
 from limits.checks import Check
 from limits.computing import compute
 from limits.cubes.facts import Facts, reading
-from limits.models import Cube, CubeRight, Fault, Limit
+from limits.models import Cube, CubeRight, Fault
 from limits.models.cubes import FILE
-from limits.queries.checks import plan
+from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import known_cube
 from limits.queries.freshness import freshness
 from limits.rules import Result
@@ -74,10 +74,6 @@ def evaluate(actor: Actor, server: str, cube_name: str, name: str | None = None,
     if all(check.fault is Status.FAILED and not check.members for check in checks):
         raise Failed(f"{checks[0].terms.name} could not be evaluated. {checks[0].cause}")
     return Outcome(checks[0].day, checks, freshness(cube).cause if checks[0].latest else "")
-
-
-def terms_of(cube: Cube, **filters: object) -> dict[int, Terms]:
-    return {limit.pk: limit.terms for limit in Limit.objects.filter(cube=cube, retired=False, **filters)}
 
 
 def take_turn(cube: Cube) -> bool:

@@ -8,11 +8,11 @@ from django.db.models import Exists, Max, OuterRef, Q
 
 from limits.actions import episodes, faults, readings
 from limits.actions.desk import EVALUATOR
-from limits.actions.evaluation import Failed, run, take_turn, terms_of
+from limits.actions.evaluation import Failed, run, take_turn
 from limits.checks import Check
 from limits.cubes.facts import Facts
 from limits.models import Arrival, Cube, Fault, Limit, Reading, Tick
-from limits.queries.checks import plan
+from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
 from limits.statuses import Status

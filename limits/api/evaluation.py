@@ -75,9 +75,8 @@ class Alerts(View):
     )
     def get(self, request: Request) -> Response:
         """Every breach and warning that was found on the cubes that you may see."""
-        found, (size, before) = alerts.matching(self.access(), self.query(alerts.FILTERS)), self.paging()
-        rows = [*(found if before is None else found.filter(pk__lt=before)).order_by("-pk")[: size + 1]]
-        return self.page([*map(alerts.as_json, rows[:size])], rows[size - 1].pk if len(rows) > size else None)
+        rows, cursor = self.newest(alerts.matching(self.access(), self.query(alerts.FILTERS)))
+        return self.page([*map(alerts.as_json, rows)], cursor)
 
 
 def _standing_rows(listed: list[Limit]) -> list[dict[str, Any]]:
@@ -93,9 +92,8 @@ class Standings(View):
     )
     def get(self, request: Request) -> Response:
         """Each limit's status just now, with its last figure."""
-        found, (size, before) = limits.matching(self.access(), self.query(limits.FILTERS)), self.paging()
-        rows = [*(found if before is None else found.filter(pk__lt=before)).order_by("-pk")[: size + 1]]
-        return self.page(_standing_rows(rows[:size]), rows[size - 1].pk if len(rows) > size else None)
+        rows, cursor = self.newest(limits.matching(self.access(), self.query(limits.FILTERS)))
+        return self.page(_standing_rows(rows), cursor)
 
 
 class Standing(View):

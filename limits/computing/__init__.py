@@ -54,11 +54,11 @@ class _Shapes:
         self._known: dict[Any, Shape] = {}
 
     def of(self, check: Check) -> Shape:
-        written = [(each.level, each.mode, len(each.members) > 1) for each in check.terms.filters]
+        written = [(each.level, (each.mode, len(each.members) > 1)) for each in check.terms.filters]
         key = check.terms.measure, bool(check.watched), *written
         if key not in self._known:
             facts = self._facts
-            steps = tuple(Step(facts.key(level), facts.spelling(level), *rest) for level, *rest in written)
+            steps = tuple(Step(level, facts.key(level), facts.spelling(level), *how) for level, how in written)
             self._known[key] = Shape(facts.value(check.terms.measure), check.terms.measure, steps, bool(check.watched))
         return self._known[key]
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from limits.checks import KEY_JOINT
 from limits.cubes.facts import Facts
+from limits.members import fold_sql, spelling_sql
 from limits.models import Measure
 from limits.scope import Mode
 
@@ -16,6 +17,7 @@ _BOUNDS = ("low", "high", "warn_low", "warn_high", "rate")
 class Step(NamedTuple):
     """What a scope does with a level, whichever members it names."""
 
+    level: str
     key: str
     spelling: str
     mode: Mode
@@ -48,22 +50,25 @@ def aggregates(facts: Facts, name: str) -> dict[str, str]:
 
 
 def grouping(facts: Facts, shapes: Collection[Shape]) -> str:
-    """One pass over the facts, for all the shapes of one set of levels."""
-    steps = [step for shape in shapes for step in shape.steps]
-    keys = ["day", *sorted({step.key for step in steps})]
-    spellings = [f"min({each}) AS {each}" for each in sorted({step.spelling for step in steps if step.splits})]
-    figures = [
-        f"{sql} AS {column}_{part}"
-        for column, name in sorted({shape.column: shape.measure for shape in shapes}.items())
-        for part, sql in aggregates(facts, name).items()
-    ]
-    legend = {facts.key(level): level for level in facts.cube.level_names if facts.key(level) in keys}
-    legend |= {shape.column: _measure(facts, shape.measure).name for shape in shapes}
-    return (
-        f"-- {json.dumps(legend, ensure_ascii=False)}\n"
-        f"CREATE OR REPLACE TEMP TABLE grouped AS SELECT {', '.join(keys + spellings + figures)}\n"
-        f"FROM facts GROUP BY {', '.join(keys)}"
-    )
+    """One pass over the facts, for all the shapes of one set of levels. Only its groups are folded."""
+    steps = {step.key: step for shape in shapes for step in shape.steps}
+    naming = {step.key for shape in shapes for step in shape.steps if step.splits}
+    measures = {shape.column: shape.measure for shape in shapes}
+    written, folded, merged = ["day"], ["*"], ["day"]
+    for key, step in sorted(steps.items()):
+        written.append(facts.written(step.level))
+        folded += [f"{spelling_sql(written[-1])} AS {step.spelling}", f"{fold_sql(step.spelling)} AS {key}"]
+        merged += [key, f"min({step.spelling}) AS {step.spelling}"] if key in naming else [key]
+    for column, name in sorted(measures.items()):
+        for part, sql in aggregates(facts, name).items():
+            written.append(f"{sql} AS {column}_{part}")
+            merged.append(f"{_merging(facts, name)[part]}({column}_{part}) AS {column}_{part}")
+    legend = {key: step.level for key, step in steps.items()} | measures
+    return f"""-- {json.dumps(legend, ensure_ascii=False)}
+CREATE OR REPLACE TEMP TABLE grouped AS SELECT {", ".join(merged)} FROM (
+  SELECT {", ".join(folded)}
+  FROM (SELECT {", ".join(written)} FROM facts GROUP BY ALL))
+GROUP BY ALL"""
 
 
 def comparing(facts: Facts, shape: Shape) -> str:
@@ -122,13 +127,18 @@ def _summed(facts: Facts, shape: Shape) -> str:
     """The pairs, with those of the members that are checked together made one."""
     if not any(step.mode is Mode.SUM and step.several for step in shape.steps):
         return "pairs"
-    how = {"total": _combining(_measure(facts, shape.measure)), "count": "sum", "min_unit": "min", "max_unit": "max"}
-    if _measure(facts, shape.measure).aggregate != Measure.Aggregate.AVERAGE:
-        how["count"] = "max"
+    how = _merging(facts, shape.measure)
     columns = _settings(shape) + [step.key for step in shape.steps if step.splits]
     columns += [f"min({step.spelling}) AS {step.spelling}" for step in shape.steps if step.splits]
     columns += [f"{how[part]}({part}) AS {part}" for part in aggregates(facts, shape.measure)]
     return f"(SELECT {', '.join(columns)} FROM pairs GROUP BY ALL)"
+
+
+def _merging(facts: Facts, name: str) -> dict[str, str]:
+    """How each of `aggregates` is taken over several groups."""
+    measure = _measure(facts, name)
+    counting = "sum" if measure.aggregate == Measure.Aggregate.AVERAGE else "max"
+    return {"total": _combining(measure), "count": counting, "min_unit": "min", "max_unit": "max"}
 
 
 def _settings(shape: Shape) -> list[str]:

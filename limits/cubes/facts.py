@@ -67,7 +67,7 @@ class Facts:
         rows = f"({given.sql})" if isinstance(given, Query) else staged(self.folder / "facts.csv", given, len(names))
         columns = ["day::DATE AS day"]
         for index in self._levels.values():
-            columns += [f"{spelling_sql(f't{index}')} AS s{index}", f"{fold_sql(f's{index}')} AS k{index}"]
+            columns += [f"t{index}", f"{spelling_sql(f't{index}')} AS s{index}", f"{fold_sql(f's{index}')} AS k{index}"]
         columns += [f"{self._amount(measure)}::{NUMBER} AS m{index}" for index, measure in self._measures.values()]
         self.duck.execute(
             f"CREATE OR REPLACE VIEW facts AS SELECT {', '.join(columns)} FROM {rows} given({', '.join(names)})"
@@ -80,6 +80,10 @@ class Facts:
     def spelling(self, level: str) -> str:
         """The column with them as the facts spell them. One key may have several spellings."""
         return f"s{self._level(level)}"
+
+    def written(self, level: str) -> str:
+        """The column with them untouched. Grouping by it first leaves far fewer texts to fold."""
+        return f"t{self._level(level)}"
 
     def value(self, measure: str) -> str:
         """The column to aggregate: an exact decimal, or NULL where absent. A count's is 1 or NULL."""

@@ -65,7 +65,7 @@ class Standing:
     @property
     def order(self) -> tuple[int, Decimal]:
         """Sorts the worst first."""
-        used = self.reading and self.reading.utilisation
+        used = self.reading.utilisation if self.reading else None
         return self.status.rank, Decimal("-Infinity") if used is None else -used
 
     def as_json(self) -> dict[str, Any]:
@@ -79,14 +79,14 @@ class Standing:
             "arrived_at": self.arrived_at,
             "checked_at": reading and reading.checked_at,
             "level_member": reading and reading.member,
-            "measure_value": text_of(reading and reading.value),
-            "utilisation": text_of(reading and reading.utilisation),
+            "measure_value": reading and _text(reading.value),
+            "utilisation": reading and _text(reading.utilisation),
             "breaches": reading and reading.breaches,
             "warnings": reading and reading.warnings,
         }
 
 
-def text_of(number: Decimal | None) -> str | None:
+def _text(number: Decimal | None) -> str | None:
     return None if number is None else plain(number)
 
 
