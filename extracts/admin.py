@@ -10,13 +10,14 @@ from unfold.admin import TabularInline
 from unfold.widgets import INPUT_CLASSES
 
 from extracts.actions.scheduling import save_schedule
-from extracts.models import Book, ExtractRequest, Right, Schedule, Step, TradingEntity, Trigger
+from extracts.models import Book, ExtractRequest, Schedule, Step, TradingEntity, Trigger
+from extracts.models.entities import RIGHTS
 from tracker.public.admin import ConfigurationAdmin, ConfigurationForm, ReadOnlyAdmin, groups_field, site
 from tracker.public.config import Change
 
 
 class EntityForm(ConfigurationForm):
-    grants = {"view": Right.VIEW, "run": Right.RUN, "load": Right.LOAD}
+    grants = RIGHTS
 
     view = groups_field("View", "Read its snapshots, runs and items.")
     run = groups_field("Run", "The same, and start runs and work its items.")

@@ -4,11 +4,12 @@ from dataclasses import replace
 from datetime import time
 
 from extracts.actions.scheduling import save_schedule
-from extracts.models import Right, Schedule, TradingEntity
+from extracts.models import Schedule, TradingEntity
+from extracts.models.entities import RIGHTS
 from tracker.public.config import Entry, Grants, Key, Node, Run, Section, Shape, plain, values
 from tracker.public.items import catalog
 
-GRANTS = Grants({"view": Right.VIEW, "run": Right.RUN, "load": Right.LOAD})
+GRANTS = Grants(RIGHTS)
 
 
 def _code(node: Node) -> str:

@@ -24,6 +24,10 @@ class Right(models.TextChoices):
     LOAD = "load_trading", "Load trading data"
 
 
+RIGHTS: dict[str, str] = {right.name.lower(): right.value for right in Right}
+"""By the names that files and the admin use."""
+
+
 class TradingEntity(Audience):
     uses = (TRIGGERS, FAULTS)
 
