@@ -202,7 +202,7 @@ def _check_rate(rate: str) -> None:
     try:
         validate_cron(rate)
     except ValidationError as error:
-        raise BadTerm("rate", error.message) from None
+        raise BadTerm("rate", error.messages[0]) from None
 
 
 @contextmanager

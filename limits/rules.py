@@ -124,7 +124,7 @@ class Rule:
     def _room(self, figure: Figure, bounds: tuple[Decimal, ...]) -> Figure:
         gaps: list[Figure]
         with localcontext(_EXACT):
-            figure = abs(figure) if self.absolute else figure
+            figure = -figure if self.absolute and figure < 0 else figure
             if isinstance(figure, Fraction):
                 gaps = [side * (figure - Fraction(bound)) for bound, side in zip(bounds, self._sides, strict=True)]
             else:

@@ -10,7 +10,7 @@ from tracker.common.errors import Invalid
 
 MAX_LENGTH = 4000
 
-_QUOTED = r'"(?:[^"]|"")*"'
+_QUOTED = r'"(?:[^"]|"")*+"'
 _MEMBER = rf'\s*+(?:{_QUOTED}\s*+|[^",|\s][^,|]*?)'
 _FILTER = re.compile(
     rf"(?P<level>[^=|]*+)=\s*+(?:sum\s*+\((?P<summed>(?:{_QUOTED}|[^\"|])*)\)\s*+|(?P<one>{_QUOTED}\s*+|[^|]*+))(?:\||\Z)",

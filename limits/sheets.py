@@ -1,6 +1,7 @@
 """Limits as the rows of a spreadsheet, where each number has a column of its own."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from limits import drafting
@@ -14,6 +15,7 @@ MAX_ROWS = 10_000
 PAIRS = {"values": ("value", "upper_value"), "warning_values": ("warning_value", "upper_warning_value")}
 TERMS = tuple(column for name in drafting.READERS for column in PAIRS.get(name, (name,)))
 COLUMNS = ("action", "server", "cube", *TERMS, "reason")
+KEY_COLUMNS = ("server", "cube", "name")
 
 _OTHER_NAMES = {
     "Server Name": "server",
@@ -36,12 +38,12 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(data: bytes, decimal_mark: str | None = None, date_order: str | None = None) -> Sheet:
-    for name, way, ways in (
+    for option, way, ways in (
         ("decimal_mark", decimal_mark, tables.DECIMAL_MARKS),
         ("date_order", date_order, tables.DATE_ORDERS),
     ):
         if way and way not in ways:
-            raise Invalid(f"{name} is {' or '.join(ways)}.")
+            raise Invalid(f"{option} is {' or '.join(ways)}.")
     table = tables.read_table(
         data, expected=[*COLUMNS, *_OTHER_NAMES], decimal_mark=decimal_mark, date_order=date_order
     )
@@ -49,24 +51,35 @@ def read_sheet(data: bytes, decimal_mark: str | None = None, date_order: str | N
         raise Invalid("The file has no rows under its header.", code="empty_file")
     if len(table.row_numbers) > MAX_ROWS:
         raise TooLarge(f"An upload takes at most {MAX_ROWS:,} rows. Split it.")
-    columns: dict[str, tables.Column] = {}
-    for column in table.columns:
-        # Skipping it would let a misspelt scope or currency make another limit than was meant.
-        if (name := _BY_HEADING.get(tables.fold(column.name.replace("-", " ")))) is None:
-            raise Invalid(
-                f"{tables.quote(column.name)} is no column of a limit. The columns are {', '.join(COLUMNS)}.",
-                code="unknown_column",
-            )
-        if columns.setdefault(name, column) is not column:
-            raise Invalid(f"Two columns give the {name}. Remove one.", code="duplicate_column")
-    if missing := [name for name in ("server", "cube", "name") if name not in columns]:
-        raise Invalid(f"The file needs the column {missing[0]}.", code="missing_column")
+    columns, ignored = _columns(table)
     rows: dict[int, dict[str, Any]] = {number: {} for number in table.row_numbers}
     for name, column in columns.items():
         for number, text, value in zip(table.row_numbers, column.texts(), _values(name, column), strict=True):
             if text:
                 rows[number][name] = None if text in _DASHES else value
-    return Sheet(rows, table.skipped)
+    return Sheet(rows, table.skipped + ignored)
+
+
+def _columns(table: tables.Table) -> tuple[dict[str, tables.Column], list[str]]:
+    """The columns of a limit by their names, and a line for each other one."""
+    columns: dict[str, tables.Column] = {}
+    ignored = []
+    for column in table.columns:
+        heading, shown = tables.fold(column.name.replace("-", " ")), tables.quote(column.name)
+        if heading in _BY_HEADING:
+            if columns.setdefault(_BY_HEADING[heading], column) is not column:
+                raise Invalid(f"Two columns give the {_BY_HEADING[heading]}. Remove one.", code="duplicate_column")
+        elif similar := get_close_matches(heading, _BY_HEADING, 1, 0.7):
+            # To skip a misspelt scope or currency would make another limit than was meant.
+            raise Invalid(
+                f"{shown} is no column of a limit. Call it {_BY_HEADING[similar[0]]}, or remove it.",
+                code="unknown_column",
+            )
+        else:
+            ignored.append(f"The column {shown}, which is none of a limit's.")
+    if missing := [name for name in KEY_COLUMNS if name not in columns]:
+        raise Invalid(f"The file needs the column {missing[0]}.", code="missing_column")
+    return columns, ignored
 
 
 def _values(name: str, column: tables.Column) -> list[Any]:

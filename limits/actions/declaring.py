@@ -53,7 +53,8 @@ def declare(change: Change, entries: Sequence[Declared]) -> list[str]:
     """Create or change these limits. Returns a remark for each that is not left as its entry says."""
     shelf = _Shelf({entry.cube.pk for entry in entries})
     matches = shelf.match(entries)
-    revisions, remarks, outcomes = [], [], []
+    revisions, outcomes = [], []
+    remarks: list[str] = []
     for entry in entries:
         limit = matches.get(entry)
         before = shelf.terms[limit.pk] if limit else None

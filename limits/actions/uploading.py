@@ -80,7 +80,7 @@ class _Reader:
         return wishes
 
     def _wish(self, cells: dict[str, Any]) -> Wish:
-        if missing := [name for name in ("server", "cube", "name") if not cells.get(name)]:
+        if missing := [name for name in sheets.KEY_COLUMNS if not cells.get(name)]:
             raise Invalid(f"It needs a {missing[0]}.")
         action = (cells.get("action") or "").casefold()
         if action not in ("", *Kind.values):
@@ -88,18 +88,13 @@ class _Reader:
         cube, said = self._cube(cells["server"], cells["cube"]), drafting.read(sheets.written(cells))
         sought = said
         if action == Kind.INCREASE:
-            start = said.get("start_date") or today()
+            start = max(said.get("start_date") or today(), today())
             sought = {**said, "start_date": start, "end_date": start}
         limit = None if action == Kind.CREATE else meant_by(sought, self._namesakes.of(cube.pk, said["name"]))
         if action not in ("", Kind.CREATE) and limit is None:
             raise Invalid(f"{cube} has no limit {said['name']!r} of that polling and those dates.")
         if limit and action == Kind.INCREASE:
-            # The row may be a copy of the limit's own.
-            said = {
-                k: v
-                for k, v in said.items()
-                if k in ("values", "start_date", "end_date") or v != getattr(limit.terms, k)
-            }
+            said = _increase_in(said, limit.terms)
         kind = action or (Kind.CHANGE if limit else Kind.CREATE)
         return wish(kind, cube, limit, said, cells.get("reason") or "")
 
@@ -124,3 +119,9 @@ class _Reader:
             except Refusal as refusal:
                 self._faults.setdefault(row, refusal.detail)
             planned[key] += [] if each.after.retired else [each.after]
+
+
+def _increase_in(said: drafting.Said, terms: Terms) -> drafting.Said:
+    """The row may be a copy of the limit's own, whose start date must not backdate the increase."""
+    kept = {"values", "end_date"} | ({"start_date"} if terms.start_date > today() else set())
+    return {name: value for name, value in said.items() if name in kept or value != getattr(terms, name)}

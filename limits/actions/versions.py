@@ -36,7 +36,7 @@ def store(actor: Actor, revisions: Sequence[Revision]) -> None:
         return
     now, day = clock.now(), today()
     new_ids = iter(sql.next_ids(_TABLE, sum(each.limit.pk is None for each in revisions)))
-    changed, created, versions = [], [], []
+    rows, versions = [], []
     for limit, terms, cause, proposal in revisions:
         # An expiry that has been dealt with is not looked at again, and one that is news is, however long ago.
         expiry_is_news = limit.pk is None or limit.end_date != terms.end_date or limit.review_on is not None
@@ -46,14 +46,14 @@ def store(actor: Actor, revisions: Sequence[Revision]) -> None:
         limit._state.adding = False
         data = terms.as_data()
         own = {name: getattr(limit, name) for name in ("id", "cube_id", "version", "changed_at", "unscheduled")}
-        (created if limit.version == 1 else changed).append(data | own | {"review_on": limit.review_on})
+        rows.append(data | own | {"review_on": limit.review_on})
         versions.append(
             (limit.pk, limit.version, str(cause), exactjson.dumps(data), now, actor.name, proposal and proposal.pk)
         )
     try:
         with transaction.atomic():
-            sql.run(_UPDATE, exactjson.dumps(changed))
-            sql.run(_INSERT, exactjson.dumps(created))
+            sql.run(_UPDATE, exactjson.dumps([row for row in rows if row["version"] > 1]))
+            sql.run(_INSERT, exactjson.dumps([row for row in rows if row["version"] == 1]))
     except IntegrityError as error:
         raise Conflict(
             "A limit of the same cube, name and polling has just been approved for some of these dates.",

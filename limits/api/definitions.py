@@ -1,7 +1,7 @@
 """Limits, their versions, and proposals to change them."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -29,28 +29,21 @@ _PROPOSED = {201: shapes.LimitProposal}
 
 
 class _View(View):
-    def newest_first(self, rows: QuerySet, draw: Callable[[Any], dict[str, Any]]) -> Response:
+    def newest_first(self, rows: QuerySet, draw: Callable[[list[Any]], list[dict[str, Any]]]) -> Response:
         size, before = self.paging()
         found = list((rows if before is None else rows.filter(pk__lt=before)).order_by("-pk")[: size + 1])
-        return self.page([draw(each) for each in found[:size]], found[size - 1].pk if len(found) > size else None)
-
-    def proposal_drawer(self) -> Callable[[Proposal], dict[str, Any]]:
-        access = self.access()
-        approvers = cache(lambda cube_id, proposer_id: proposals.approvers(access, cube_id, proposer_id))
-        return lambda each: shapes.proposal_row(
-            each, approvers(each.cube_id, each.item.created_by_id) if each.item.is_open else []
-        )
+        return self.page(draw(found[:size]), found[size - 1].pk if len(found) > size else None)
 
     def proposed(self, made: list[Proposal]) -> list[dict[str, Any]]:
-        stored = proposals.visible(self.access()).filter(pk__in=[each.pk for each in made]).order_by("pk")
-        return list(map(self.proposal_drawer(), stored))
+        access, ids = self.access(), [each.pk for each in made]
+        return shapes.proposal_rows(access, proposals.visible(access).filter(pk__in=ids).order_by("pk"))
 
 
 class Limits(_View):
     @extend_schema(operation_id="list_limits", parameters=[*_FILTERS, *PAGING], responses=page_of(shapes.StoredLimit))
     def get(self, request: Request) -> Response:
         """The approved limits of the cubes that you may see."""
-        return self.newest_first(limits.matching(self.access(), self.query(limits.FILTERS)), shapes.limit_row)
+        return self.newest_first(limits.matching(self.access(), self.query(limits.FILTERS)), shapes.limit_rows)
 
     @extend_schema(operation_id="propose_limit", request=shapes.NewLimit, responses=_PROPOSED)
     def post(self, request: Request) -> Response:
@@ -70,7 +63,7 @@ class Versions(_View):
     def get(self, request: Request, id: int) -> Response:
         """Every version that the limit has had."""
         self.query()
-        return self.newest_first(limits.one(self.access(), id).versions.select_related("proposal"), shapes.version_row)
+        return self.newest_first(limits.one(self.access(), id).versions.select_related("proposal"), shapes.version_rows)
 
 
 def _proposing(kind: str, shape: type[shapes.Written], description: str) -> Callable[..., Any]:
@@ -133,14 +126,15 @@ class Proposals(_View):
         if "limit" in filters:
             pk = whole_number(filters["limit"], "limit", 1, MAX_ID)
             found = found.filter(limit=pk) | found.filter(version__limit=pk)
-        return self.newest_first(found, self.proposal_drawer())
+        return self.newest_first(found, partial(shapes.proposal_rows, self.access()))
 
 
 class OneProposal(_View):
     @extend_schema(operation_id="get_limit_proposal", responses=shapes.LimitProposal)
     def get(self, request: Request, id: int) -> Response:
         """A proposal, with the terms before and after."""
-        return Response(self.proposal_drawer()(proposals.one(self.access(), id)))
+        access = self.access()
+        return Response(shapes.proposal_rows(access, [proposals.one(access, id)])[0])
 
 
 _CHANGES = [

@@ -1,5 +1,7 @@
 """Limits and proposals, as REST takes and gives them."""
 
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any
 
 from rest_framework import serializers
@@ -7,9 +9,12 @@ from rest_framework import serializers
 from limits.models import Limit, LimitVersion, Proposal
 from limits.queries import proposals
 from limits.rules import KpiType
+from limits.queries.standings import standings
+from limits.statuses import Status
 from limits.terms import Polling
 from tracker.common import tables
 from tracker.public.api import Body
+from tracker.public.items import Access
 
 
 def _decimals(**options: Any) -> serializers.ListField:
@@ -102,6 +107,7 @@ class StoredLimit(WholeLimitTerms):
     cube = serializers.CharField()
     version = serializers.IntegerField()
     unscheduled = serializers.BooleanField()
+    status = serializers.CharField(help_text=f"One of {', '.join(Status.values)}.")
 
 
 class StoredLimitVersion(serializers.Serializer):
@@ -135,36 +141,51 @@ class LimitUpload(serializers.Serializer):
     skipped = serializers.ListField(child=serializers.CharField(), help_text="Titles and notes that were left out.")
 
 
+def limit_rows(limits: list[Limit]) -> list[dict[str, Any]]:
+    standing_of = standings(limits)
+    return [
+        {"id": limit.pk, "server": limit.cube.server, "cube": limit.cube.name}
+        | limit.terms.as_data()
+        | {"version": limit.version, "unscheduled": limit.unscheduled, "status": standing_of[limit.pk].status.value}
+        for limit in limits
+    ]
+
+
 def limit_row(limit: Limit) -> dict[str, Any]:
-    where = {"id": limit.pk, "server": limit.cube.server, "cube": limit.cube.name}
-    return where | limit.terms.as_data() | {"version": limit.version, "unscheduled": limit.unscheduled}
+    return limit_rows([limit])[0]
 
 
-def version_row(version: LimitVersion) -> dict[str, Any]:
-    proposal = version.proposal
-    return {
-        "version": version.number,
-        "cause": version.cause,
-        "at": version.at,
-        "by": version.by,
-        "proposed_by": proposal and proposal.proposed_by,
-        "item": proposal and proposal.item_id,
-        "terms": version.data,
-    }
+def version_rows(versions: list[LimitVersion]) -> list[dict[str, Any]]:
+    return [
+        {
+            "version": version.number,
+            "cause": version.cause,
+            "at": version.at,
+            "by": version.by,
+            "proposed_by": version.proposal.proposed_by if version.proposal else None,
+            "item": version.proposal.item_id if version.proposal else None,
+            "terms": version.data,
+        }
+        for version in versions
+    ]
 
 
-def proposal_row(proposal: Proposal, approvers: list[str]) -> dict[str, Any]:
-    return {
-        "id": proposal.pk,
-        "item": proposal.item_id,
-        "kind": proposal.kind,
-        "state": proposal.item.queue.role,
-        "server": proposal.cube.server,
-        "cube": proposal.cube.name,
-        "limit": proposal.outcome_id,
-        "before": proposal.before,
-        "after": proposal.after,
-        "reason": proposal.reason,
-        "proposed_by": proposal.proposed_by,
-        "approvers": approvers,
-    }
+def proposal_rows(access: Access, found: Iterable[Proposal]) -> list[dict[str, Any]]:
+    approvers = cache(partial(proposals.approvers, access))
+    return [
+        {
+            "id": proposal.pk,
+            "item": proposal.item_id,
+            "kind": proposal.kind,
+            "state": proposal.item.queue.role,
+            "server": proposal.cube.server,
+            "cube": proposal.cube.name,
+            "limit": proposal.outcome_id,
+            "before": proposal.before,
+            "after": proposal.after,
+            "reason": proposal.reason,
+            "proposed_by": proposal.proposed_by,
+            "approvers": approvers(proposal.cube_id, proposal.item.created_by_id) if proposal.item.is_open else [],
+        }
+        for proposal in found
+    ]

@@ -64,7 +64,7 @@ def _stored() -> list[Entry]:
 
 
 def _describe(limit: Limit, cube: Cube) -> dict[str, Any]:
-    described = {"name": limit.name, "server": cube.server, "cube": cube.name}
+    described: dict[str, Any] = {"name": limit.name, "server": cube.server, "cube": cube.name}
     for name in drafting.READERS:
         value = getattr(limit, name)
         # To the engine, a list is one of entries.

@@ -66,16 +66,11 @@ class Limit(models.Model):
     @property
     def terms(self) -> Terms:
         """Built anew each time, so keep it."""
-        return Terms(
-            **{name: getattr(self, name) for name in FIELDS}
-            | {
-                "kpi_type": KpiType(self.kpi_type),
-                "polling": Polling(self.polling),
-                "values": tuple(self.values),
-                "warning_values": tuple(self.warning_values),
-                "increases": msgspec.convert(self.increases, tuple[Increase, ...]) if self.increases else (),
-            }
-        )
+        held = {name: getattr(self, name) for name in FIELDS}
+        held["kpi_type"], held["polling"] = KpiType(self.kpi_type), Polling(self.polling)
+        held["values"], held["warning_values"] = tuple(self.values), tuple(self.warning_values)
+        held["increases"] = msgspec.convert(self.increases, tuple[Increase, ...]) if self.increases else ()
+        return Terms(**held)
 
     def take(self, terms: Terms) -> None:
         for name in FIELDS:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.template.loader import render_to_string
 
 from limits import wording
@@ -13,7 +15,7 @@ from tracker.public.models import Item
 
 def _panel(access: Access, item: Item) -> str:
     proposal = proposals.of_item(item)
-    context = {
+    context: dict[str, Any] = {
         "proposal": proposal,
         "limit_id": proposal.outcome_id,
         "lines": wording.compare(proposal.terms_before, proposal.terms_after),
@@ -48,7 +50,7 @@ BLUEPRINTS = [
         ],
         [
             Step("Approve", PENDING, APPROVED, four_eyes=True),
-            Step("Reject", PENDING, REJECTED, min_comment=1),
+            Step("Reject", PENDING, REJECTED, min_comment=3),
             Step("Withdraw", PENDING, WITHDRAWN),
         ],
         display_name="Limit proposals",

@@ -13,6 +13,7 @@ from limits import wording
 from limits.actions.scheduling import set_scheduled
 from limits.models import CubeRight, Proposal
 from limits.queries import limits, proposals
+from limits.queries.standings import standings
 from limits.terms import Polling
 from limits.views import proposing
 from tracker.common.schedules import today
@@ -33,12 +34,12 @@ def limit_list(request: HttpRequest, access: Access) -> HttpResponse:
     filters, day = _filters(request), today()
     found = limits.matching(access, filters).order_by("name", "start_date", "pk")
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    standing_of = standings(page)
     pending = proposals.pending(access).order_by("-pk")
     context = {
         "title": "Limits",
         "page": page,
-        "rows": [(limit, terms := limit.terms, terms.increase_on(day)) for limit in page],
-        "today": day,
+        "rows": [(limit, terms := limit.terms, terms.increase_on(day), standing_of[limit.pk]) for limit in page],
         "filters": filters,
         "states": limits.STATES,
         "pollings": list(Polling),
@@ -66,13 +67,13 @@ def one_limit(request: HttpRequest, access: Access, id: int) -> HttpResponse:
     context = {
         "title": limit.name,
         "limit": limit,
-        "today": today(),
+        "standing": standings([limit])[limit.pk],
         "increase": terms.increase_on(today()),
         "lines": wording.compare(None, terms),
         "page": page,
         "versions": [
             (new, [line for line in wording.compare(old.terms if old else None, new.terms) if line.changed])
-            for new, old in pairwise([*page, previous])
+            for new, old in zip(page, [*page[1:], previous], strict=True)
         ],
         "pending": proposals.pending(access).filter(limit=limit).order_by("-pk")[:PAGE_SIZE],
         "may_propose": not limit.retired and access.holds(CubeRight.WORK, limit.cube_id),

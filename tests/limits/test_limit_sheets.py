@@ -25,7 +25,7 @@ def test_one_sheet_creates_changes_retires_and_raises_and_each_row_needs_approva
     rows = f""",Risk,Positions,New,Exposure,,Not Between,(5),"1,000.5",2026-01-01,,EOD
         ,Risk,Positions,Changed,,,,200,,,-,
         retire,Risk,Positions,Retired,,,,,,,,
-        Increase,Risk,Positions,Raised,Exposure,Desk=*,Greater Than,300,,,{today() + timedelta(days=2)},EOD
+        Increase,Risk,Positions,Raised,Exposure,Desk=*,Greater Than,300,,2020-01-01,{today() + timedelta(days=2)},EOD
         ,Risk,Positions,Same,,,,100,,,,"""
     done = upload(risk, rows)
     assert ([each.kind for each in done.proposals], done.unchanged) == (["create", "change", "retire", "increase"], [6])
@@ -34,20 +34,20 @@ def test_one_sheet_creates_changes_retires_and_raises_and_each_row_needs_approva
     assert new.values == (-5, Decimal("1000.5"))
     assert (changed.values, changed.scope, changed.end_date) == ((200,), "Desk=*", None)
     assert retired.retired
+    assert raised.increases[0].start_date == today()
     assert (raised.values, raised.rule_on(today()).values) == ((100,), (300,))
 
 
 def test_a_sheet_may_have_a_title_semicolons_decimal_commas_and_other_headings(risk):
     header = "Limits for 2026\n\nServer Name;Cube Name;Name;Measure;KPI Type;Limit Value;Warning Threshold;Limit Ccy;"
-    rows = (
-        "Start Date;Polling Frequency\nRisk;Positions;Öl;Exposure;less than;1.234,50;92,5 %;eur;31.01.2026;on demand\n"
-    )
+    rows = "Start Date;Polling Frequency;Owner\nRisk;Positions;Öl;Exposure;less than;1.234,50;92,5 %;eur;31.01.2026;on demand;Ann\n"
     done = upload(risk, rows, header)
     after = done.proposals[0].after
     assert [after[name] for name in ("name", "values", "warning_threshold", "currency", "start_date")] == [
         *("Öl", ["1234.5"], "92.5", "EUR", "2026-01-31")
     ]
     assert "Limits for 2026" in done.skipped[0]
+    assert '"Owner"' in done.skipped[1]
 
 
 def test_bad_rows_are_all_named_and_nothing_is_proposed(risk):
@@ -69,7 +69,7 @@ def test_bad_rows_are_all_named_and_nothing_is_proposed(risk):
     assert not Proposal.objects.exists()
 
 
-def test_an_unknown_column_an_ambiguous_number_and_too_many_rows_are_refused(risk, monkeypatch):
+def test_a_misspelt_column_an_ambiguous_number_and_too_many_rows_are_refused(risk, monkeypatch):
     make_limit(risk.cube, name="Old")
     with pytest.raises(Invalid, match='"scop" is no column'):
         upload(risk, "Risk,Positions,Old,Desk=A", "server,cube,name,scop\n")

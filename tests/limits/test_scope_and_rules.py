@@ -38,7 +38,19 @@ def test_a_scope_has_one_filter_for_each_level(scope, filters):
 
 @pytest.mark.parametrize(
     "scope",
-    ["Desk", "=A", "Desk=", "A=1||B=2", "D=sum()", "D=sum(A,)", "D=sum(A,,B)", "D=sum(A", "D=sum(*)", "D=sum(A)|D=B"],
+    [
+        "Desk",
+        "=A",
+        "Desk=",
+        "A=1||B=2",
+        "D=sum()",
+        "D=sum(A,)",
+        "D=sum(A,,B)",
+        "D=sum(A",
+        "D=sum(*)",
+        "D=sum(A)|D=B",
+        "D=sum(" + '"' * 201,
+    ],
 )
 def test_a_scope_that_cannot_be_read_is_refused(scope):
     with pytest.raises(Invalid, match="scope cannot be read"):

@@ -15,7 +15,7 @@ import yaml
 from tracker.common.errors import Invalid
 from tracker.common.tables.delimited import decode
 
-MAX_BYTES = 2 * 1024 * 1024
+MAX_BYTES = 8 * 1024 * 1024
 MAX_VALUES = 200_000
 MAX_DEPTH = 40
 
@@ -55,7 +55,7 @@ def parse_documents(source: str, text: str) -> list[Node]:
         text = text.replace("\t", " ")
     tree = _Tree(source, text)
     try:
-        return [tree.convert(root, "The file") for root in yaml.compose_all(text, yaml.SafeLoader)]
+        return [tree.convert(root, "The file") for root in _compose(text)]
     except yaml.MarkedYAMLError as error:
         raise tree.syntax_error(error) from None
     except yaml.reader.ReaderError as error:
@@ -65,6 +65,22 @@ def parse_documents(source: str, text: str) -> list[Node]:
         raise Invalid(f"{source}: The file is nested too deep.") from None
     except (ValueError, OverflowError):
         raise Invalid(f"{source}: A \\U escape names no character.") from None
+
+
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """libyaml's parser, under Python's composer, which deep nesting cannot crash."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+
+
+def _compose(text: str) -> list[yaml.Node]:
+    try:
+        return list(yaml.compose_all(text, _Loader))
+    except yaml.YAMLError:
+        # Python's parser is far slower, but says better what is wrong, and takes JSON's surrogate pairs.
+        return list(yaml.compose_all(text, yaml.SafeLoader))
 
 
 def _read_text(path: Path) -> str:
