@@ -52,7 +52,7 @@ def store(actor: Actor, revisions: Sequence[Revision]) -> None:
         )
     try:
         with transaction.atomic():
-            sql.run(_UPDATE, exactjson.dumps([row for row in rows if row["version"] > 1]))
+            sql.run(_UPDATE, exactjson.dumps([row for row in rows if row["version"] != 1]))
             sql.run(_INSERT, exactjson.dumps([row for row in rows if row["version"] == 1]))
     except IntegrityError as error:
         raise Conflict(

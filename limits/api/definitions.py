@@ -1,10 +1,8 @@
 """Limits, their versions, and proposals to change them."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -29,11 +27,6 @@ _PROPOSED = {201: shapes.LimitProposal}
 
 
 class _View(View):
-    def newest_first(self, rows: QuerySet, draw: Callable[[list[Any]], list[dict[str, Any]]]) -> Response:
-        size, before = self.paging()
-        found = list((rows if before is None else rows.filter(pk__lt=before)).order_by("-pk")[: size + 1])
-        return self.page(draw(found[:size]), found[size - 1].pk if len(found) > size else None)
-
     def proposed(self, made: list[Proposal]) -> list[dict[str, Any]]:
         access, ids = self.access(), [each.pk for each in made]
         return shapes.proposal_rows(access, proposals.visible(access).filter(pk__in=ids).order_by("pk"))
@@ -43,7 +36,8 @@ class Limits(_View):
     @extend_schema(operation_id="list_limits", parameters=[*_FILTERS, *PAGING], responses=page_of(shapes.StoredLimit))
     def get(self, request: Request) -> Response:
         """The approved limits of the cubes that you may see."""
-        return self.newest_first(limits.matching(self.access(), self.query(limits.FILTERS)), shapes.limit_rows)
+        rows, cursor = self.newest(limits.matching(self.access(), self.query(limits.FILTERS)))
+        return self.page(shapes.limit_rows(rows), cursor)
 
     @extend_schema(operation_id="propose_limit", request=shapes.NewLimit, responses=_PROPOSED)
     def post(self, request: Request) -> Response:
@@ -63,7 +57,8 @@ class Versions(_View):
     def get(self, request: Request, id: int) -> Response:
         """Every version that the limit has had."""
         self.query()
-        return self.newest_first(limits.one(self.access(), id).versions.select_related("proposal"), shapes.version_rows)
+        rows, cursor = self.newest(limits.one(self.access(), id).versions.select_related("proposal"))
+        return self.page(shapes.version_rows(rows), cursor)
 
 
 def _proposing(kind: str, shape: type[shapes.Written], description: str) -> Callable[..., Any]:
@@ -126,7 +121,8 @@ class Proposals(_View):
         if "limit" in filters:
             pk = whole_number(filters["limit"], "limit", 1, MAX_ID)
             found = found.filter(limit=pk) | found.filter(version__limit=pk)
-        return self.newest_first(found, partial(shapes.proposal_rows, self.access()))
+        rows, cursor = self.newest(found)
+        return self.page(shapes.proposal_rows(self.access(), rows), cursor)
 
 
 class OneProposal(_View):

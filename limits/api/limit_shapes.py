@@ -8,12 +8,12 @@ from rest_framework import serializers
 
 from limits.models import Limit, LimitVersion, Proposal
 from limits.queries import proposals
-from limits.rules import KpiType
 from limits.queries.standings import standings
+from limits.rules import KpiType
 from limits.statuses import Status
 from limits.terms import Polling
 from tracker.common import tables
-from tracker.public.api import Body
+from tracker.public.api import Body, FileField
 from tracker.public.items import Access
 
 
@@ -91,7 +91,7 @@ class LimitIncrease(LimitRetirement, LimitIncreaseTerms):
 
 
 class LimitSheet(serializers.Serializer):
-    file = serializers.FileField(help_text="CSV or XLSX.")
+    file = FileField(help_text="CSV or XLSX.")
     decimal_mark = serializers.ChoiceField(tables.DECIMAL_MARKS, required=False)
     date_order = serializers.ChoiceField(tables.DATE_ORDERS, required=False)
 

@@ -1,7 +1,5 @@
 """The list of limits, and one limit with its versions."""
 
-from itertools import pairwise
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse

@@ -40,7 +40,8 @@ def test_one_sheet_creates_changes_retires_and_raises_and_each_row_needs_approva
 
 def test_a_sheet_may_have_a_title_semicolons_decimal_commas_and_other_headings(risk):
     header = "Limits for 2026\n\nServer Name;Cube Name;Name;Measure;KPI Type;Limit Value;Warning Threshold;Limit Ccy;"
-    rows = "Start Date;Polling Frequency;Owner\nRisk;Positions;Öl;Exposure;less than;1.234,50;92,5 %;eur;31.01.2026;on demand;Ann\n"
+    header += "Start Date;Polling Frequency;Owner\n"
+    rows = "Risk;Positions;Öl;Exposure;less than;1.234,50;92,5 %;eur;31.01.2026;on demand;Ann\n"
     done = upload(risk, rows, header)
     after = done.proposals[0].after
     assert [after[name] for name in ("name", "values", "warning_threshold", "currency", "start_date")] == [

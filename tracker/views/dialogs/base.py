@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.http import require_http_methods
 
 from tracker.access import Access
@@ -16,7 +16,7 @@ from tracker.queries.rows import shown_item
 from tracker.views.base import signed_in
 
 
-def dialog(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def dialog(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponseBase]:
     return require_http_methods(["GET", "POST"])(signed_in(view))
 
 
