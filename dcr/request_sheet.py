@@ -1,5 +1,6 @@
 """Requests from a spreadsheet that has a row for each change."""
 
+import unicodedata
 from collections import defaultdict
 
 from dcr.asking import MAX_TOGETHER, Asked, Wish
@@ -34,7 +35,9 @@ def read_requests(data: bytes) -> tuple[list[Asked], list[str]]:
         # Otherwise a cell that was only forgotten would remove a value.
         if not (row["new"] or row["old"]):
             raise Invalid(f"Row {number}: It has no new value. To remove a value, put it under old.")
-        groups[row["request"], "" if row["request"] else row["entity"]].append((number, row))
+        # A label that is typed a little differently would otherwise make two halves of a profile.
+        label = folded(unicodedata.normalize("NFKC", row["request"])).rstrip(".") or row["request"]
+        groups[label, "" if label else row["entity"]].append((number, row))
     if len(groups) > MAX_TOGETHER:
         raise TooLarge(f"The file holds {len(groups):,} requests, and the limit is {MAX_TOGETHER:,}. Split it.")
 

@@ -1,6 +1,7 @@
 """Storing the vendor's answers. Trace reads them afterwards."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from tracker.public.items import Access
 
 MAX_EVENTS = 10_000
 MAX_PAYLOAD_BYTES = 64 * 1024
+STREAM_EVENTS, STREAM_SPAN = 25, timedelta(seconds=2)
 
 _canonical = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 
@@ -42,9 +44,16 @@ def post_events(actor: Actor, events: Sequence[bytes]) -> list[Stored | Refusal]
     grants.require(Access(actor), Permit.EVENTS, "post the vendor's events")
     stored_settings()
     read = [_read(each) for each in events]
-    stored = iter(store(actor, [each for each in read if isinstance(each, Arrival)]))
-    trace_now()
-    return [next(stored) if isinstance(each, Arrival) else each for each in read]
+    stored = store(actor, [each for each in read if isinstance(each, Arrival)])
+    if stored and not _in_a_stream(stored[0].id):
+        trace_now()
+    in_order = iter(stored)
+    return [next(in_order) if isinstance(each, Arrival) else each for each in read]
+
+
+def _in_a_stream(event_id: int) -> bool:
+    """A stream is left to the worker, whose batches cost a tenth as much for each event."""
+    return Event.objects.filter(pk=event_id - STREAM_EVENTS, received_at__gt=clock.now() - STREAM_SPAN).exists()
 
 
 def _read(raw: bytes) -> Arrival | Refusal:

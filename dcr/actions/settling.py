@@ -5,6 +5,7 @@ Then each call is safe to repeat, and no steward can move a request that is bein
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from django.db import transaction
 
@@ -86,7 +87,10 @@ def _apply(settings: Settings, hub: Hub, requests: list[Request]) -> dict[int, R
         outcomes = [Refused(_lasting(failure))] * len(requests)
     taken = {each: got.entity for each, got in zip(requests, outcomes, strict=True) if isinstance(got, Applied)}
     profiles = hub.profiles(set(taken.values())) if settings.wait_for_ok_ov_before_accept else {}
-    duplicates = _duplicates(hub, taken)
+    duplicates = []
+    # The hub has taken them, and a search that it refuses must not keep them open.
+    with suppress(Failure):
+        duplicates = _duplicates(hub, taken)
     with holding_cases(HUB, [request.pk for request in requests]) as cases:
         for request, outcome in zip(requests, outcomes, strict=True):
             profile, own = profiles.get(taken.get(request, "")), _own_id(request)

@@ -135,10 +135,15 @@ def _report(settings: Settings, events: list[Event]) -> None:
 def _oddity(event: Event) -> Oddity:
     response = Response.read(event.payload)
     what = _ODD[event.outcome].format(request=event.request_id)
-    facts = {"eventId": event.event_id, "sender": event.sender, "request": event.request_id}
+    facts = {
+        "eventId": event.event_id,
+        "sender": event.sender,
+        "request": event.request_id,
+        "comment": response.comment,
+    }
     return Oddity(
         event.client_id,
         event.outcome,
         f"The vendor's answer {response.status} for {event.client_id} {what}. Nothing was changed.",
-        facts | {"requestStatus": response.status, "responseComment": response.comment, **response.ids},
+        {name: value for name, value in facts.items() if value} | dict(response.ids),
     )

@@ -157,7 +157,7 @@ def test_a_spreadsheets_rows_are_gathered_into_requests_and_raised_once(steward,
         ["", "", "", doctor, "LastName", "Silva", "Müller", "me"],
         ["clinic", "hco", "NA", "", "Name", "", "St Mary", "me"],
         ["", "", "", doctor, "Segment", "B", "", "me"],
-        ["clinic", "", "", "", "PostalCode", "", "01234", "me"],
+        ["Clinic.", "", "", "", "PostalCode", "", "01234", "me"],
     ]
     content = "\r\n".join(";".join(row) for row in rows).encode("cp1252")
     if kind == "xlsx":

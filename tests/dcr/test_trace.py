@@ -265,6 +265,15 @@ def test_an_event_that_was_stored_before_a_crash_is_traced_by_the_worker(office,
     assert office.state(pk)[0] == "APPROVED"
 
 
+def test_a_stream_of_events_is_left_to_the_worker(office):
+    pk = office.ask()
+    with clock.unsafe_fixed_at(clock.now()):
+        office.post(*(event("X", "VAS_FOUND") for _ in range(events.STREAM_EVENTS)))
+        assert office.answer(pk, "VAS_FOUND") == "stored"
+    office.work()
+    assert office.state(pk)[0] == "APPROVED"
+
+
 def test_two_profiles_with_one_id_are_reported_but_a_shared_workplace_is_not(office):
     for type in ("HCP", "HCO"):
         office.answer(office.ask(type=type), "VAS_FOUND", workplaceEidValidated="WCAH1")
