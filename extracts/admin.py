@@ -40,12 +40,12 @@ class EntityAdmin(ConfigurationAdmin):
     list_display = ["code", "name", "require_title", "data_due", "extract_due"]
     search_fields = ["code", "name"]
     fieldsets = [
-        (None, {"fields": [("code", "name"), "require_title"]}),
+        (None, {"fields": ["code", "name", "require_title"]}),
         ("Grants", {"fields": ["view", "run", "load"]}),
         ("Due times, in the business time zone", {"fields": [("data_due", "extract_due"), "calendar"]}),
         (
             "Views in another database, instead of files",
-            {"fields": ["database", "credential", ("contracts_view", "lots_view", "movements_view")]},
+            {"fields": ["database", "credential", "contracts_view", "lots_view", "movements_view"]},
         ),
     ]
 
@@ -63,7 +63,7 @@ class ScheduleAdmin(ConfigurationAdmin):
     search_fields = ["name"]
     autocomplete_fields = ["entities"]
     readonly_fields = ["next_run_at"]
-    fieldsets = [(None, {"fields": ["name", ("cron", "time_zone"), "entities", "cut_off", "active", "next_run_at"]})]
+    fieldsets = [(None, {"fields": ["name", "cron", "time_zone", "entities", "cut_off", "active", "next_run_at"]})]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Schedule]:
         return Schedule.objects.prefetch_related("entities")
