@@ -34,6 +34,5 @@ class ListView(View):
         return rows
 
     def newest_first(self, rows: QuerySet[Any], shape: type[Serializer]) -> Response:
-        size, before = self.paging()
-        found = list((rows if before is None else rows.filter(pk__lt=before)).order_by("-pk")[: size + 1])
-        return self.page(list(shape(found[:size], many=True).data), found[size - 1].pk if len(found) > size else None)
+        found, cursor = self.newest(rows)
+        return self.page(list(shape(found, many=True).data), cursor)

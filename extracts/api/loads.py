@@ -1,8 +1,7 @@
 """Trading entities, and loading their books."""
 
 from django.urls import path
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +13,7 @@ from extracts.queries import entities, runs
 from extracts.source import files
 from tracker.common.errors import Invalid
 from tracker.common.tables import DATE_ORDERS, DECIMAL_MARKS
-from tracker.public.api import PAGING, Body, View, page_of
+from tracker.public.api import PAGING, Body, FileField, View, page_of
 
 
 class TradingEntity(Serializer):
@@ -51,15 +50,10 @@ class TradingOptions(TradingConfirmation):
     date_order = CharField(default=None, help_text="day-first or month-first, where no cell settles it.")
 
 
-@extend_schema_field(OpenApiTypes.BINARY)
-class _Table(serializers.FileField):
-    pass
-
-
 class TradingUpload(TradingOptions):
-    contracts = _Table()
-    lots = _Table()
-    movements = _Table()
+    contracts = FileField()
+    lots = FileField()
+    movements = FileField()
 
 
 class Entities(ListView):
