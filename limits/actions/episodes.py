@@ -19,11 +19,15 @@ Episodes = dict[int, dict[str, Episode]]
 """By limit, and then by the key of their items."""
 
 
-def live_episodes(cube: Cube) -> Episodes:
-    found: Episodes = defaultdict(dict)
-    for episode in Episode.objects.filter(limit__cube=cube):
-        found[episode.limit_id][episode.alertkey] = episode
-    return found
+def watch(cube: Cube, checks: Sequence[Check]) -> Episodes:
+    """Have the checks report on each member that has an episode, so that a recovery can be told from an absence."""
+    live: Episodes = defaultdict(dict)
+    for episode in Episode.objects.filter(limit__cube=cube) if checks else ():
+        live[episode.limit_id][episode.alertkey] = episode
+    for check in checks:
+        if check.latest and check.limit in live:
+            check.watched = [each.member_key for each in live[check.limit].values() if each.member_key is not None]
+    return live
 
 
 @dataclass

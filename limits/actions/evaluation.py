@@ -36,6 +36,10 @@ class Failed(Conflict):
     code = "evaluation_failed"
 
 
+class _NothingToEvaluate(Conflict):
+    pass
+
+
 @dataclass(frozen=True)
 class Outcome:
     day: date
@@ -87,22 +91,9 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
     Unless `again`, a check whose inputs have not changed stores no more alerts. No other lock is taken until the facts
     have been read, so a slow source holds up nothing but its own cube.
     """
-    began = clock.now()
     try:
         with transaction.atomic():
-            with reading(cube) as facts:
-                checks = choose(facts)
-                stored = readings.stored_for(checks)
-                doubting = again or Fault.objects.filter(cube=cube, kind=Fault.Kind.FAILED).exists()
-                due = checks if doubting else [each for each in checks if not _is_known(each, stored, facts.dates)]
-                live = episodes.live_episodes(cube) if due else {}
-                for check in due:
-                    if check.latest and check.limit in live:
-                        check.watched = [e.member_key for e in live[check.limit].values() if e.member_key is not None]
-                compute(facts, due)
-            catalog.hold()
-            _note_dates(cube, began, facts.dates)
-            _store(actor, cube, checks, due, stored, live, again)
+            return _run(actor, cube, choose, again)
     except _NothingToEvaluate:
         raise
     except Exception as error:
@@ -115,11 +106,6 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
         failure = Failed(f"The evaluation of {cube} failed: {cause}")
         faults.report(cube, Fault.Kind.FAILED, failure.detail)
         raise failure from error
-    return checks
-
-
-class _NothingToEvaluate(Conflict):
-    pass
 
 
 def _asked_for(facts: Facts, limits: Mapping[int, Terms], day: date | None) -> list[Check]:
@@ -132,35 +118,29 @@ def _asked_for(facts: Facts, limits: Mapping[int, Terms], day: date | None) -> l
     raise _NothingToEvaluate(f"No such limit of {cube} is in force on {day}.", code="not_in_force")
 
 
-def _is_known(check: Check, stored: Mapping[tuple[int, date], readings.Stored], dates: Mapping[date, Dated]) -> bool:
-    found = stored.get((check.limit, check.day))
-    return bool(found and dates[check.day].digest and found.answers(check))
-
-
-def _store(
-    actor: Actor,
-    cube: Cube,
-    checks: list[Check],
-    due: list[Check],
-    stored: Mapping[tuple[int, date], readings.Stored],
-    live: episodes.Episodes,
-    again: bool,
-) -> None:
-    before = {check: stored[check.limit, check.day] for check in checks if (check.limit, check.day) in stored}
-    ran = set(due)
-    readings.confirm([reading for check, reading in before.items() if check not in ran])
-    if not due:
-        return
-    episodes.follow(cube, due, live)
-    readings.replace((before[check] for check in due if check in before), due)
-    alerting = [check for check in due if check.alerts]
-    if not again:
-        alerting = [check for check in alerting if not (check in before and before[check].has_alerts_of(check))]
-    readings.store_alerts(actor, cube, alerting)
-    faults.report(cube, Fault.Kind.FAILED, None)
-    faults.review_limits(cube)
-    newly = (check for check in due if check not in before or before[check].fault != check.fault)
-    faults.report_past(cube, [check for check in newly if not check.latest])
+def _run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], again: bool) -> list[Check]:
+    began = clock.now()
+    with reading(cube) as facts:
+        checks = choose(facts)
+        stored = readings.stored_for(checks)
+        known = {}
+        if not again and not Fault.objects.filter(cube=cube, kind=Fault.Kind.FAILED).exists():
+            known = {c: each for c, each in stored.items() if facts.dates[c.day].digest and each.answers(c)}
+        due = [check for check in checks if check not in known]
+        live = episodes.watch(cube, due)
+        compute(facts, due)
+    catalog.hold()
+    _note_dates(cube, began, facts.dates)
+    readings.confirm(known.values())
+    if due:
+        episodes.follow(cube, due, live)
+        readings.replace(due, stored)
+        news = [c for c in due if c.alerts and (again or c not in stored or not stored[c].has_alerts_of(c))]
+        readings.store_alerts(actor, cube, news)
+        faults.report(cube, Fault.Kind.FAILED, None)
+        faults.review_limits(cube)
+        faults.report_past(cube, [c for c in due if not c.latest and (c not in stored or stored[c].fault != c.fault)])
+    return checks
 
 
 def _note_dates(cube: Cube, began: datetime, dates: Mapping[date, Dated]) -> None:

@@ -1,6 +1,6 @@
 """Writing down what checks have found."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -38,14 +38,15 @@ class Stored(NamedTuple):
         return self.inputs == check.inputs and (self.breaches, self.warnings, self.value) == found
 
 
-def stored_for(checks: Sequence[Check]) -> dict[tuple[int, date], Stored]:
+def stored_for(checks: Sequence[Check]) -> dict[Check, Stored]:
     rows = sql.run(
         f"SELECT limit_id, as_of, {', '.join(Stored._fields)} FROM limits_reading "
         "WHERE limit_id = ANY(%s::bigint[]) AND as_of = ANY(%s::date[])",
         sql.array({check.limit for check in checks}),
         sql.array(map(str, {check.day for check in checks})),
     )
-    return {(limit, day): Stored._make(rest) for limit, day, *rest in rows}
+    by_place = {(check.limit, check.day): check for check in checks}
+    return {by_place[row[:2]]: Stored._make(row[2:]) for row in rows if row[:2] in by_place}
 
 
 def confirm(readings: Collection[Stored]) -> None:
@@ -54,14 +55,21 @@ def confirm(readings: Collection[Stored]) -> None:
         sql.run(statement, clock.now(), sql.array(each.id for each in readings))
 
 
-def replace(old: Iterable[Stored], checks: Sequence[Check]) -> None:
-    sql.run("DELETE FROM limits_reading WHERE id = ANY(%s::bigint[])", sql.array(each.id for each in old))
-    stop_driving(check.limit for check in checks if check.latest)
+def replace(checks: Sequence[Check], old: Mapping[Check, Stored]) -> None:
+    sql.run("DELETE FROM limits_reading WHERE id = ANY(%s::bigint[])", sql.array(old[c].id for c in checks if c in old))
+    on_latest = {check.limit for check in checks if check.latest}
+    stop_driving(on_latest)
     now = clock.now().isoformat()
-    sql.copy(
-        f"limits_reading (limit_id, drives, inputs, checked_at, {', '.join(Point._fields)})",
-        ((check.limit, check.latest, check.inputs, now, *_columns(Point.of(check))) for check in checks),
-    )
+
+    def row(check: Check) -> Sequence[object]:
+        drives, inputs = check.latest, check.inputs
+        if check in old and old[check].drives and check.limit not in on_latest:
+            # Its date has been overtaken, but the limit has no later reading yet. The items were not told of any
+            # change, so should the date become the latest again, it must then be evaluated afresh.
+            drives, inputs = True, inputs if inputs == old[check].inputs else ""
+        return check.limit, drives, inputs, now, *_columns(Point.of(check))
+
+    sql.copy(f"limits_reading (limit_id, drives, inputs, checked_at, {', '.join(Point._fields)})", map(row, checks))
 
 
 def stop_driving(limits: Iterable[int]) -> None:

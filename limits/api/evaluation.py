@@ -29,7 +29,7 @@ _UNTRIED = {"name": "What if", "start_date": date.min, "polling": "EOD"}
 
 
 class Evaluate(View):
-    @extend_schema(operation_id="evaluate_limits", request=shapes.EvaluationRequest, responses=shapes.EvaluationAnswer)
+    @extend_schema(request=shapes.EvaluationRequest, responses=shapes.EvaluationAnswer)
     def post(self, request: Request) -> Response:
         """Evaluate a limit, or a whole cube, and answer once its alerts are stored."""
         asked = self.body(shapes.EvaluationRequest)

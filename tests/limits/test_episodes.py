@@ -8,6 +8,7 @@ from tests.support.cast import SYSTEM
 from tests.support.limits_definitions import change_limit, make_limit
 from tests.support.limits_evaluation import close, days_ago, items, load_desks, reasons, run, stored, sweep, tick
 from tests.support.rest import Caller
+from tests.support.surfaces import signed_in
 from tracker.access import Access
 from tracker.common.errors import Forbidden, Invalid
 from tracker.public import make_transition
@@ -198,3 +199,20 @@ def test_a_storm_swallows_neither_an_earlier_episode_nor_a_few_breaches_among_wa
     early, late, storm = items()
     assert [early.current_payload["level_member"], late.current_payload["level_member"]] == ["Early", "Late"]
     assert (early.queue.name, storm.current_payload["alerts"]) == ("Open", STORM)
+
+
+def test_evaluating_an_overtaken_date_keeps_its_breach_on_show(risk, limit):
+    tick(risk.cube, days_ago(1), Rates=150)
+    load_desks(risk.cube, Rates=1)
+    run(risk.cube, day=days_ago(1))
+
+    assert (reasons(limit), states()) == (["BREACH", "NOT_EVALUATED"], [("Open", 1)])
+
+
+def test_the_item_shows_how_its_limit_stands_now(risk, limit):
+    tick(risk.cube, Rates=150)
+    tick(risk.cube, Rates=107)
+
+    pane = signed_in(risk, "viewer").get(f"/items/{items()[0].pk}/", headers={"X-Requested-With": "fetch"}).text
+
+    assert "Rates at 107" in " ".join(pane.split())
