@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from unfold.admin import TabularInline
 from unfold.widgets import INPUT_CLASSES
 
+from extracts.actions import cubes
 from extracts.actions.scheduling import save_schedule
 from extracts.models import Book, ExtractRequest, Schedule, Step, TradingEntity, Trigger
 from extracts.models.entities import RIGHTS
@@ -30,6 +31,10 @@ class EntityForm(ConfigurationForm):
             self.fields[name] = forms.TimeField(
                 input_formats=["%H:%M"], required=False, widget=widget, help_text=self.fields[name].help_text
             )
+
+    def write(self, change: Change) -> None:
+        super().write(change)
+        cubes.provide(change, self.instance)
 
 
 @admin.register(TradingEntity, site=site)

@@ -7,7 +7,9 @@ class ExtractsConfig(AppConfig):
 
     def ready(self) -> None:
         from extracts.configfile import SECTIONS
+        from extracts.queries import cube
         from extracts.trackers import BLUEPRINTS
+        from tracker.common.cubes import register_source
         from tracker.public.config import register_section
         from tracker.public.items import register_blueprint
 
@@ -15,3 +17,4 @@ class ExtractsConfig(AppConfig):
             register_blueprint(blueprint)
         for section in SECTIONS:
             register_section(section)
+        register_source(cube.SOURCE, cube.open_positions)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import time
 
+from extracts.actions import cubes
 from extracts.actions.scheduling import save_schedule
 from extracts.models import Schedule, TradingEntity
 from extracts.models.entities import RIGHTS
@@ -64,6 +65,7 @@ def _apply_entities(run: Run, entries: list[Entry]) -> None:
             entity.calendar = name and name.look_up("calendar", run.calendars)
         run.change.save(entity)
         GRANTS.apply(run, entity, entry)
+        cubes.provide(run.change, entity)
 
 
 def _stored_entities() -> list[Entry]:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection, transaction
 
 from extracts import rules
-from extracts.actions import faults, loading, locks
+from extracts.actions import cubes, faults, loading, locks
 from extracts.models import Book, ExtractRequest, Fault, InventoryRow, PhysicalRow, Snapshot, Status, Step
 from extracts.queries import due
 from tracker.common import clock, sql
@@ -132,6 +132,7 @@ class _Run:
                 Snapshot.objects.filter(pk=rival.pk).update(replaced_at=now)
             snapshot.extracted_at = now
             snapshot.save()
+            cubes.announce(self.entity)
         late = faults.standing(self.entity, Fault.Kind.EXTRACT_LATE)
         mended = [
             *faults.standing(self.entity, Fault.Kind.RUN).filter(day=snapshot.cut_off),

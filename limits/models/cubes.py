@@ -44,7 +44,7 @@ class Cube(Audience):
     source = models.CharField(max_length=100, default=FILE)
     levels = models.TextField(blank=True, help_text="The columns that limits can be scoped by, one on each line.")
     date_column = models.CharField(max_length=100, blank=True, help_text="The column that dates each fact.")
-    provider = models.ForeignKey(Audience, models.PROTECT, null=True, blank=True, editable=False, related_name="+")
+    provider = models.ForeignKey(Audience, models.CASCADE, null=True, blank=True, editable=False, related_name="+")
 
     slices = models.TextField(
         blank=True, help_text="One on each line. A date that is loaded in slices is incomplete until it has them all."

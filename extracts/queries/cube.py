@@ -1,0 +1,72 @@
+"""An entity's snapshots as a cube, with a fact for each lot and each open contract."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+from django.db.models import F, Value
+from django.db.models.functions import Sign
+
+from extracts.models import InventoryRow, PhysicalRow, Side, Snapshot, TradingEntity
+from tracker.common.cubes import Dated, Fact, Figure, Provided, Spec
+from tracker.common.errors import Unavailable
+
+SERVER, SOURCE = "Race", "race"
+
+# Each with what it is for a lot, and for a contract.
+_LEVELS: dict[str, tuple[Any, Any]] = {
+    "Extract": (Value("Inventory"), Value("Physicals")),
+    "Commodity": (F("commodity"), F("commodity")),
+    "Unit": (F("unit"), F("unit")),
+    "Side": (Value(Side.PURCHASE.value), F("side")),
+    "Ownership": (F("ownership"), F("ownership")),
+    "Counterparty": (F("counterparty"), F("counterparty")),
+    "Warehouse": (F("warehouse"), Value("")),
+    "Country": (F("country"), Value("")),
+    "Contract": (F("purchase_contract"), F("contract")),
+    "Lot": (F("lot"), Value("")),
+}
+_MEASURES: dict[str, Any] = {
+    "Quantity": "quantity",
+    "PricedQuantity": "priced_quantity",
+    "UnpricedQuantity": "unpriced_quantity",
+    "SignedQuantity": "signed_quantity",
+    "SignedPricedQuantity": F("priced_quantity") * Sign("signed_quantity"),
+    "SignedUnpricedQuantity": F("unpriced_quantity") * Sign("signed_quantity"),
+}
+
+
+def of(entity: TradingEntity) -> Provided:
+    measures = {name: Figure(name, unit_level="Unit") for name in _MEASURES}
+    return Provided(SERVER, entity.code, SOURCE, list(_LEVELS), measures, entity.pk)
+
+
+class Positions:
+    """The snapshots that were current when it was opened. Their rows outlast a rerun, so this is one state."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._snapshots = list(Snapshot.objects.filter(Snapshot.CURRENT, entity__code=spec.name))
+
+    def dates(self) -> list[Dated]:
+        return [
+            Dated(each.cut_off, each.inventory_rows + each.physical_rows, str(each.pk), each.extracted_at)
+            for each in self._snapshots
+        ]
+
+    def facts(self, days: Collection[date]) -> Iterator[Fact]:
+        ids = [each.pk for each in self._snapshots if each.cut_off in days]
+        numbers = [_MEASURES[name] for name in self._spec.numbers]
+        for index, model in enumerate((InventoryRow, PhysicalRow)):
+            texts = {f"level_{name}": _LEVELS[name][index] for name in self._spec.texts}
+            rows = model.objects.filter(snapshot__in=ids).annotate(**texts)
+            yield from rows.values_list("snapshot__cut_off", *texts, *numbers).iterator(10_000)
+
+
+@contextmanager
+def open_positions(spec: Spec) -> Iterator[Positions]:
+    # Any other cube with this source would show an entity's rows to those who may not see the entity.
+    if spec.server != SERVER:
+        raise Unavailable("This source serves only the cubes of trading entities.", code="source_failed")
+    yield Positions(spec)
