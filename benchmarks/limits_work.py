@@ -19,6 +19,7 @@ from tests.support.limits_evaluation import days_ago, items, run
 LIMITS = 10_000
 FILE_ROWS = 1_000_000
 RUNS = 3
+CAP_MB = 1024
 LEVELS = {"Desk": 50, "Book": 2000, "Trader": 400, "Product": 30, "Currency": 20, "Counterparty": 5000}
 # Half of them check every member of their last level.
 SCOPES = [
@@ -91,4 +92,4 @@ def measure() -> None:
     print(f"{'  the first evaluation':40}{first:8.2f} s, {first / bare_seconds:.1f}x")
     print(f"{'  a later one':40}{again:8.2f} s, {again / bare_seconds:.1f}x")
     print(f"{'  the status of every limit':40}{_seconds(lambda: standings(Limit.objects.all())):8.2f} s")
-    print(f"{'  peak memory of the process':40}{megabytes:8,} MB")
+    print(f"{'  peak memory of the process':40}{megabytes:8,} MB, of a cap of {CAP_MB:,}")

@@ -58,7 +58,7 @@ class Check:
         return [member for member in self.members if member.result is not Result.OK]
 
     def count(self, result: Result) -> int:
-        return sum(member.result is result for member in self.members)
+        return sum(member.result == result for member in self.members)
 
     def fail(self, fault: Status, cause: str) -> None:
         if not self.fault:
