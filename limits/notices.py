@@ -42,7 +42,7 @@ class Notice:
         check, worst = self.check, self.worst
         name, figure = worst.name[:1000], figure_text(check, worst)
         state = "in breach" if worst.result is Result.BREACH else "in warning"
-        found = f"{f'{name} is ' if name else ''}{state} at {figure} on {check.day}"
+        found = f"{name or 'The scope'} is {state} at {figure} on {check.day}"
         if self.is_storm:
             breaches = sum(member.result is Result.BREACH for member in self.members)
             found = f"{breaches:,} in breach and {len(self.members) - breaches:,} in warning. The worst, {found}"
@@ -50,7 +50,7 @@ class Notice:
             past = f" The worst of {len(self.days):,} past dates, from {self.days[0]} to {self.days[-1]}."
         else:
             past = "" if check.latest else " This is a past date."
-        return f"{check.terms.name}: {found} (breach: {check.rule}).{past}"
+        return f"{found}. {check.terms.name} breaches when {check.rule}.{past}"
 
     def as_alert(self, server: str, cube: str) -> dict[str, Any]:
         check, worst = self.check, self.worst

@@ -38,7 +38,7 @@ class _Ending:
 
     def record(self, work: Work) -> None:
         check, name = self.check, self.episode.member
-        subject = f"{check.terms.name}, {name}" if name else check.terms.name
+        subject = name or check.terms.name
         if self.episode.member_key is None:
             news = f"the storm is over on {check.day}"
             if check.alerts:

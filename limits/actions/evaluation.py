@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
 from django.db import OperationalError, transaction
 from psycopg.errors import LockNotAvailable
@@ -13,7 +13,6 @@ from limits.checks import Check
 from limits.computing import compute
 from limits.cubes.facts import Facts, reading
 from limits.models import Cube, CubeRight, Fault
-from limits.models.cubes import FILE
 from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import known_cube
 from limits.queries.freshness import freshness
@@ -21,7 +20,6 @@ from limits.rules import Result
 from limits.statuses import Status
 from limits.terms import Terms
 from tracker.common import clock, exactjson, sql
-from tracker.common.cubes import Dated
 from tracker.common.errors import Conflict, NotFound, Refusal, Unavailable
 from tracker.public import Actor
 from tracker.public.items import Access, catalog, reporting_hook_faults
@@ -130,7 +128,9 @@ def _run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], again
         live = episodes.watch(cube, due)
         compute(facts, due)
     catalog.hold()
-    _note_dates(cube, began, facts.dates)
+    if cube.is_polled:
+        # Its source may have moved on since it was last asked, and the status must be of what was just read.
+        supply.record(cube, began, facts.dates)
     readings.confirm(known.values())
     if due:
         episodes.follow(cube, due, live)
@@ -141,12 +141,6 @@ def _run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], again
         faults.review_limits(cube)
         faults.report_past(cube, [c for c in due if not c.latest and (c not in stored or stored[c].fault != c.fault)])
     return checks
-
-
-def _note_dates(cube: Cube, began: datetime, dates: Mapping[date, Dated]) -> None:
-    """An outside source may have moved on since it was last asked, and the status must be of what was just read."""
-    if cube.source != FILE and cube.provider_id is None:
-        supply.record(cube, began, dates)
 
 
 def _wait_for_turn(cube: Cube) -> None:

@@ -15,7 +15,6 @@ from limits.models import Arrival, Cube, Fault, Limit, Reading, Tick
 from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
-from limits.statuses import Status
 from limits.terms import DEFAULT_RATE, Polling
 from tracker.common import clock
 from tracker.common.schedules import Cron, today, zone_named
@@ -65,7 +64,6 @@ def _attend_to_some(cube_id: int) -> bool:
     """Returns whether more dates wait. A long history is taken in parts, newest first, which bounds the memory."""
     if not take_turn(Cube(pk=cube_id)):
         return False
-    _recall_dates_without_a_rate(cube_id)
     # Before all that they are news of, so that none is deleted whose cause was not seen.
     arrivals = [*Arrival.objects.filter(cube=cube_id).values_list("pk", "day")]
     if not (cube := all_cubes().filter(pk=cube_id).first()):
@@ -96,15 +94,6 @@ def _attend_to_some(cube_id: int) -> bool:
             Arrival.objects.filter(pk__in=[pk for pk, day in arrivals if day is None or day in days]).delete()
     _schedule(cube, ticks)
     return len(waiting) > len(days)
-
-
-def _recall_dates_without_a_rate(cube_id: int) -> None:
-    """A new rate may be the one that an earlier date was waiting for."""
-    if Arrival.objects.filter(cube=cube_id, cause=Arrival.Cause.RATE).update(cause=Arrival.Cause.CUBE):
-        waiting = Reading.objects.filter(limit__cube=cube_id, fault=Status.NO_RATE).values_list("as_of", flat=True)
-        Arrival.objects.bulk_create(
-            Arrival(cube_id=cube_id, day=day, cause=Arrival.Cause.CUBE) for day in waiting.distinct()
-        )
 
 
 def _tidy(cube: Cube, days: Collection[date]) -> None:

@@ -54,4 +54,4 @@ class LimitAlertAdmin(LongListAdmin):
 
     @admin.display(description="Query")
     def query_text(self, alert: LimitAlert) -> str:
-        return format_html('<code class="whitespace-pre-wrap">{}</code>', alert.query)
+        return format_html('<pre class="overflow-x-auto">{}</pre>', alert.query)

@@ -9,8 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from limits.checks import Check
-from limits.models import Cube, Fault, Limit, Reading, Supply
-from limits.models.cubes import FILE
+from limits.models import Fault, Limit, Reading
 from limits.queries.checks import plan
 from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
@@ -21,7 +20,7 @@ from tracker.common.decimals import plain
 from tracker.common.schedules import Cron, today, zone_named
 
 GRACE = timedelta(minutes=2)
-"""How long after its time an evaluation, or a look at an outside source, may still be under way."""
+"""How long after its time an evaluation may still be under way."""
 
 _OF_FACTS = {
     State.EMPTY: Status.NO_DATA,
@@ -98,27 +97,19 @@ def standings(limits: Iterable[Limit]) -> dict[int, Standing]:
     cubes = [*all_cubes().filter(pk__in=by_cube)]
     driving = Reading.objects.filter(limit__in=[pk for each in by_cube.values() for pk in each], drives=True)
     readings = {reading.limit_id: reading for reading in driving}
-    states, doubts = freshness_of(cubes), _doubts_about(cubes)
+    states = freshness_of(cubes)
+    failures = dict(Fault.objects.filter(cube__in=cubes, kind=Fault.Kind.FAILED).values_list("cube", "summary"))
     found = {}
     for cube in cubes:
         facts, terms = states[cube.pk], {pk: limit.terms for pk, limit in by_cube[cube.pk].items()}
         latest = facts.latest
         checks = {each.limit: each for each in plan(cube, terms, {latest.day: latest}, latest.day)} if latest else {}
-        shared = doubts[cube.pk] | ({} if facts.is_fresh else {_OF_FACTS[facts.state]: facts.cause})
+        shared = {} if facts.is_fresh else {_OF_FACTS[facts.state]: facts.cause}
+        if cube.pk in failures:
+            shared[Status.FAILED] = failures[cube.pk]
         for pk, limit in by_cube[cube.pk].items():
             found[pk] = _standing(limit, terms[pk], checks.get(pk), readings.get(pk), facts, shared)
     return found
-
-
-def _doubts_about(cubes: list[Cube]) -> dict[int, dict[Status, str]]:
-    doubts: dict[int, dict[Status, str]] = defaultdict(dict)
-    for fault in Fault.objects.filter(cube__in=cubes, kind=Fault.Kind.FAILED):
-        doubts[fault.cube_id][Status.FAILED] = fault.summary
-    if outside := {cube.pk for cube in cubes if cube.source != FILE and cube.provider_id is None}:
-        seen = Supply.objects.filter(cube__in=outside, looked_at__gt=clock.now() - 2 * GRACE)
-        for pk in outside - set(seen.values_list("cube", flat=True)):
-            doubts[pk][Status.OVERDUE] = "The source has not been asked for its facts lately. Is the worker running?"
-    return doubts
 
 
 def _standing(

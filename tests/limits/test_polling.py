@@ -171,7 +171,7 @@ def test_rivals_take_turns_and_a_slow_cube_holds_up_no_other(committed_risk, mon
     assert computed.count(slow.pk) == 1
     go_on.set()
 
-    assert racing.finish([asking])[0].count("BREACH") == 0
+    assert racing.finish([asking])[0].checks[0].members[0].value == 1
     assert [item.queue.name for item in items() if item.audience_id == slow.pk] == ["Recovered"]
     assert Arrival.objects.filter(cube=slow).exists(), "Facts that came meanwhile still wait for their turn."
 

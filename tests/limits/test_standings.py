@@ -181,7 +181,7 @@ def test_a_missing_rate_is_one_item_for_its_limits_and_no_recovery_and_its_arriv
     assert "no rate from USD to EUR" in fault.summary
 
     Rate.objects.bulk_create(Rate(day=days_ago(back), base="USD", quote="EUR", rate=3) for back in (10, 0))
-    Arrival.objects.create(cube=cube, cause="rate")
+    Arrival.objects.create(cube=cube, day=days_ago(10), cause="rate")
     sweep()
 
     assert stored("measure_value") == [120, 180, 180]
@@ -241,8 +241,8 @@ def test_an_outside_source_that_nobody_has_asked_lately_is_not_green(feed):
     limit = make_limit(feed.cube)
     run(feed.cube)
 
-    with after(minutes=5):
-        assert reasons(limit) == ["OVERDUE"]
+    with after(minutes=11):
+        assert reasons(limit) == ["FAILED"]
         supply.look(feed.cube)
         assert reasons(limit) == ["OK"]
 
