@@ -12,7 +12,7 @@ from dcr.actions import chores
 from dcr.actions.configuring import stored_settings
 from dcr.actions.tracing import trace_now
 from dcr.decision import MAX_NAME, Response, text_in
-from dcr.models import Event, Permit
+from dcr.models import Event, Permit, Settings
 from dcr.models.events import EVENT_TYPE
 from dcr.queries import grants
 from tracker.common import clock, exactjson, sql
@@ -41,8 +41,9 @@ class Stored(NamedTuple):
 
 def post_events(actor: Actor, events: Sequence[bytes]) -> list[Stored | Refusal]:
     """Each is JSON. A bad one is refused, and the rest are stored."""
-    grants.require(Access(actor), Permit.EVENTS, "post the vendor's events")
-    stored_settings()
+    grants.require(access := Access(actor), Permit.EVENTS, "post the vendor's events")
+    if not access.catalog.audiences_of[Settings]:
+        stored_settings()
     read = [_read(each) for each in events]
     stored = store(actor, [each for each in read if isinstance(each, Arrival)])
     if stored and not _in_a_stream(stored[0].id):
@@ -78,10 +79,16 @@ def arrival(event_id: str, payload: Any) -> Arrival:
 
 @transaction.atomic
 def store(actor: Actor, arrivals: Sequence[Arrival]) -> list[Stored]:
-    # One at a time, so that events are numbered in the order of their commits, and an id has one first use.
-    chores.lock(chores.Lock.STORE)
-    rows = Event.objects.filter(event_id__in={each.event_id for each in arrivals})
-    known = {(event_id, digest): pk for pk, event_id, digest in rows.values_list("pk", "event_id", "digest")}
+    event_ids = list({each.event_id for each in arrivals})
+    # An id has one first use. Ids share 64 locks, since a lock for each would be too many for a long list.
+    sql.run(
+        """SELECT pg_advisory_xact_lock(%s::int, share)
+        FROM (SELECT DISTINCT hashtext(id) & 63 AS share FROM unnest(%s::text[]) id ORDER BY 1) shares""",
+        chores.Lock.STORE.value,
+        event_ids,
+    )
+    rows = sql.run("SELECT id, event_id, digest FROM dcr_event WHERE event_id = ANY(%s::text[])", event_ids)
+    known = {(event_id, digest): pk for pk, event_id, digest in rows}
     used = {event_id for event_id, _ in known}
     ids = iter(sql.next_ids("dcr_event", len({each[:2] for each in arrivals} - known.keys())))
     results, new, now = [], [], clock.now()
