@@ -1,7 +1,16 @@
 """The two built-in trackers. An entity is the audience of their items."""
 
+from django.template.loader import render_to_string
+
 from extracts.models.entities import FAULTS, TRIGGERS
-from tracker.public.items import Blueprint, Stage, Step
+from extracts.queries import runs
+from tracker.public.items import Access, Blueprint, Stage, Step
+from tracker.public.models import Item
+
+
+def _panel(access: Access, item: Item) -> str:
+    return render_to_string("extracts/panel.html", {"item": item, "run": runs.behind(access, item)})
+
 
 BLUEPRINTS = [
     Blueprint(
@@ -12,6 +21,7 @@ BLUEPRINTS = [
         [],
         display_name="Extract triggers",
         fixed=True,
+        panel=_panel,
     ),
     Blueprint(
         FAULTS,
@@ -20,5 +30,6 @@ BLUEPRINTS = [
         [Stage("open", "Open", "initial"), Stage("closed", "Closed", "final", ["Mended", "Not needed"])],
         [Step("Close", "open", "closed")],
         display_name="Extract faults",
+        panel=_panel,
     ),
 ]

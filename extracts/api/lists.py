@@ -1,4 +1,4 @@
-"""What the lists share: paging by id, and the filters by entity and cut-off."""
+"""What the lists share: paging by id, and the filters by entity, cut-off and status."""
 
 from contextlib import suppress
 from datetime import date
@@ -10,11 +10,15 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from extracts import parameters
+from extracts.models import Status
 from tracker.common import exactjson, schedules
+from tracker.common.errors import Invalid
 from tracker.public.api import View
 
 ENTITY = OpenApiParameter("trading_entity", str, description="Codes, in any case, with commas between.")
 CUT_OFF = OpenApiParameter("cut_off", str, description="yyyy-mm-dd, yyyymmdd, 0 or -1.")
+
+_STATUSES = {status.casefold(): status for status in Status.values}
 
 
 def cut_off_in(text: str) -> date:
@@ -24,15 +28,20 @@ def cut_off_in(text: str) -> date:
     return parameters.cut_off_date(text, schedules.today())
 
 
-class ListView(View):
-    def narrowed(self, rows: QuerySet[Any], given: dict[str, str]) -> QuerySet[Any]:
-        if "trading_entity" in given:
-            exactjson.check_text(given["trading_entity"], "trading_entity")
-            rows = rows.filter(entity__code__in=parameters.entity_codes(given["trading_entity"]))
-        if "cut_off" in given:
-            rows = rows.filter(cut_off=cut_off_in(given["cut_off"]))
-        return rows
+def narrowed(rows: QuerySet[Any], given: dict[str, str]) -> QuerySet[Any]:
+    if "trading_entity" in given:
+        exactjson.check_text(given["trading_entity"], "trading_entity")
+        rows = rows.filter(entity__code__in=parameters.entity_codes(given["trading_entity"]))
+    if "cut_off" in given:
+        rows = rows.filter(cut_off=cut_off_in(given["cut_off"]))
+    if "status" in given:
+        if (status := _STATUSES.get(given["status"].casefold())) is None:
+            raise Invalid(f"status is one of {', '.join(Status.values)}.", code="invalid_filter")
+        rows = rows.filter(status=status)
+    return rows
 
+
+class ListView(View):
     def newest_first(self, rows: QuerySet[Any], shape: type[Serializer]) -> Response:
         found, cursor = self.newest(rows)
         return self.page(list(shape(found, many=True).data), cursor)

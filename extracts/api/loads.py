@@ -1,5 +1,6 @@
 """Trading entities, and loading their books."""
 
+from django.http import HttpRequest
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,12 +9,13 @@ from rest_framework.response import Response
 from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField, Serializer, TimeField
 
 from extracts.actions import loading
-from extracts.api.lists import ENTITY, ListView
+from extracts.api.lists import ENTITY, ListView, narrowed
 from extracts.queries import entities, runs
 from extracts.source import files
 from tracker.common.errors import Invalid
 from tracker.common.tables import DATE_ORDERS, DECIMAL_MARKS
 from tracker.public.api import PAGING, Body, FileField, View, page_of
+from tracker.public.items import Access
 
 
 class TradingEntity(Serializer):
@@ -56,6 +58,24 @@ class TradingUpload(TradingOptions):
     movements = FileField()
 
 
+def load_upload(access: Access, request: HttpRequest) -> loading.Loaded:
+    """The page's form is the same as REST's."""
+    loading.require_loader(access)
+    sent, fields = files.in_form(request), request.GET.dict() | request.POST.dict()
+    options = TradingOptions(
+        data={name: text for name, text in fields.items() if text and name != "csrfmiddlewaretoken"}
+    )
+    if not options.is_valid():
+        name, (cause, *_) = next(iter(options.errors.items()))
+        raise Invalid(f"{name[:40]}: {cause}")
+    given = options.validated_data
+    for name, ways in (("decimal_mark", DECIMAL_MARKS), ("date_order", DATE_ORDERS)):
+        if given[name] not in (None, *ways):
+            raise Invalid(f"{name} is {' or '.join(ways)}.")
+    source = files.Files(sent, given["decimal_mark"], given["date_order"])
+    return loading.load_files(access.actor, source, confirm=given["confirm"])
+
+
 class Entities(ListView):
     @extend_schema(operation_id="list_trading_entities", parameters=PAGING, responses=page_of(TradingEntity))
     def get(self, request: Request) -> Response:
@@ -68,23 +88,14 @@ class Loads(ListView):
     @extend_schema(operation_id="list_trading_loads", parameters=[ENTITY, *PAGING], responses=page_of(TradingLoad))
     def get(self, request: Request) -> Response:
         """Loads, newest first."""
-        return self.newest_first(self.narrowed(runs.loads(self.access()), self.query(["trading_entity"])), TradingLoad)
+        return self.newest_first(narrowed(runs.loads(self.access()), self.query(["trading_entity"])), TradingLoad)
 
     @extend_schema(
         operation_id="load_trading", request={"multipart/form-data": TradingUpload}, responses={201: TradingLoaded}
     )
     def post(self, request: Request) -> Response:
         """Replace the book of every entity that the files name. It needs the load grant on each."""
-        loading.require_loader(self.access())
-        sent = files.in_form(request._request)
-        options = TradingOptions(data=request.query_params.dict() | request._request.POST.dict())
-        options.is_valid(raise_exception=True)
-        given = options.validated_data
-        for name, ways in (("decimal_mark", DECIMAL_MARKS), ("date_order", DATE_ORDERS)):
-            if given[name] not in (None, *ways):
-                raise Invalid(f"{name} is {' or '.join(ways)}.")
-        source = files.Files(sent, given["decimal_mark"], given["date_order"])
-        return Response(TradingLoaded(loading.load_files(self.actor, source, confirm=given["confirm"])).data, 201)
+        return Response(TradingLoaded(load_upload(self.access(), request._request)).data, 201)
 
 
 class ViewLoads(View):

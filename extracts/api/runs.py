@@ -8,14 +8,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import CharField, DateField, DateTimeField, IntegerField, Serializer
 
 from extracts.actions import triggers
-from extracts.api.lists import CUT_OFF, ENTITY, ListView
+from extracts.api.lists import CUT_OFF, ENTITY, ListView, narrowed
 from extracts.events import read_event
 from extracts.models import Status, Trigger
 from extracts.queries import runs
-from tracker.common.errors import Invalid
 from tracker.public.api import PAGING, View, page_of
-
-_STATUSES = {status.casefold(): status for status in Status.values}
 
 
 class EventParameter(Serializer):
@@ -94,11 +91,7 @@ class Requests(ListView):
     def get(self, request: Request) -> Response:
         """Runs, newest first."""
         given = self.query(["trading_entity", "cut_off", "status"])
-        rows = self.narrowed(runs.requests(self.access()), given)
-        if "status" in given:
-            if (status := _STATUSES.get(given["status"].casefold())) is None:
-                raise Invalid(f"status is one of {', '.join(Status.values)}.", code="invalid_filter")
-            rows = rows.filter(status=status)
+        rows = narrowed(runs.requests(self.access()), given)
         return self.newest_first(rows, ExtractRequest)
 
 

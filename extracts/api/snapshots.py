@@ -17,7 +17,7 @@ from rest_framework.serializers import (
     Serializer,
 )
 
-from extracts.api.lists import CUT_OFF, ENTITY, ListView, cut_off_in
+from extracts.api.lists import CUT_OFF, ENTITY, ListView, cut_off_in, narrowed
 from extracts.queries import explaining, snapshots
 from tracker.common import decimals
 from tracker.common.errors import Invalid
@@ -26,7 +26,7 @@ from tracker.public.api import PAGING, View, page_of
 _KINDS = ("lot", "contract")
 
 
-class _Facts(DictField):
+class Facts(DictField):
     def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
         return {name: decimals.plain(each) if isinstance(each, Decimal) else each for name, each in value.items()}
 
@@ -45,17 +45,17 @@ class ExtractSnapshot(Serializer):
 class ExtractCondition(Serializer):
     text = CharField()
     met = BooleanField(allow_null=True)
-    facts = _Facts()
+    facts = Facts()
 
 
 class ExtractExplanation(Serializer):
     snapshot = ExtractSnapshot()
     included = BooleanField()
     sentence = CharField()
-    figures = _Facts(help_text="Its quantities in the snapshot.")
+    figures = Facts(help_text="Its quantities in the snapshot.")
     source_kept = BooleanField(help_text="If not, there are no conditions and no working.")
     conditions = ExtractCondition(many=True, source="verdicts")
-    working = _Facts()
+    working = Facts()
 
 
 class Snapshots(ListView):
@@ -64,7 +64,7 @@ class Snapshots(ListView):
     )
     def get(self, request: Request) -> Response:
         """The current snapshot of each entity and date, the last made first."""
-        rows = self.narrowed(snapshots.current(self.access()), self.query(["trading_entity", "cut_off"]))
+        rows = narrowed(snapshots.current(self.access()), self.query(["trading_entity", "cut_off"]))
         return self.newest_first(rows, ExtractSnapshot)
 
 

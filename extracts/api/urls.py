@@ -1,5 +1,5 @@
 from django.urls import URLPattern
 
-from extracts.api import loads, runs, snapshots
+from extracts.api import contents, loads, runs, snapshots, status
 
-urlpatterns: list[URLPattern] = [*runs.routes, *loads.routes, *snapshots.routes]
+urlpatterns: list[URLPattern] = [*runs.routes, *loads.routes, *snapshots.routes, *contents.routes, *status.routes]

@@ -41,6 +41,12 @@ class Trigger(models.Model):
     def __str__(self) -> str:
         return f"Trigger {self.pk}"
 
+    @property
+    def origin(self) -> str:
+        if self.source == self.Source.SCHEDULE:
+            return "a schedule"
+        return f"{'the button' if self.source == self.Source.BUTTON else 'an event'} ({self.fired_by})"
+
 
 class ExtractRequest(models.Model):
     """One entity's run. It waits at Start, with no `started_at`, until a listener takes it."""
@@ -75,6 +81,11 @@ class ExtractRequest(models.Model):
 
     def __str__(self) -> str:
         return f"Request {self.pk}"
+
+    @property
+    def seconds(self) -> float | None:
+        """How long its last attempt took, once it has ended."""
+        return (self.finished_at - self.started_at).total_seconds() if self.finished_at and self.started_at else None
 
 
 class Step(models.Model):

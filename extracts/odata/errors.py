@@ -31,3 +31,10 @@ class ReadOnly(Refusal):
 class NotAcceptable(Refusal):
     status = 406
     code = "not_acceptable"
+
+
+class Broken(Refusal):
+    """A fault of ours. A client still expects an OData error, and not a page."""
+
+    status = 500
+    code = "server_error"

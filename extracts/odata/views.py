@@ -1,5 +1,6 @@
 """The three routes. They only read, and never start a run."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -12,7 +13,7 @@ from msgspec import Raw
 
 from extracts.odata import bookmarks, headers, metadata, resources
 from extracts.odata.bookmarks import Bookmark
-from extracts.odata.errors import ReadOnly
+from extracts.odata.errors import Broken, ReadOnly
 from extracts.odata.options import Options
 from extracts.odata.question import Question
 from extracts.odata.reading import Reader
@@ -21,6 +22,8 @@ from tracker.common import clock, exactjson
 from tracker.common.errors import Refusal, Unauthenticated
 from tracker.common.web import as_refusal, refused
 from tracker.public.items import Access
+
+logger = logging.getLogger(__name__)
 
 PAGE_SIZE = 1000
 MAX_PAGE_SIZE = 10_000
@@ -37,7 +40,8 @@ def _odata(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             response = view(request, access, Options.read(request.META.get("QUERY_STRING", "")), **route)
         except Exception as error:
             if not (refusal := as_refusal(error)):
-                raise
+                logger.exception("Reading %r failed", request.path)
+                refusal = Broken("The service failed. The server's log has the cause.")
             response = _error(refusal)
         response["OData-Version"] = "4.0"
         return response

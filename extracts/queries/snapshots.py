@@ -48,6 +48,14 @@ def pinned(access: Access, ids: Collection[int]) -> list[Snapshot]:
     return found
 
 
+def begun_with(access: Access, current: Snapshot, pin: int) -> Snapshot:
+    """The snapshot of the same entity and date that a reader began with."""
+    (found,) = pinned(access, [pin])
+    if (found.entity_id, found.cut_off) != (current.entity_id, current.cut_off):
+        raise NotFound(f"Snapshot {pin} is not one of {current}.")
+    return found
+
+
 def _visible(access: Access) -> QuerySet[Snapshot]:
     seen = Snapshot.objects.filter(entity__in=access.visible(TradingEntity))
     return seen.select_related("entity").order_by("entity__code", "cut_off")

@@ -1,4 +1,4 @@
-from django.urls import URLPattern
+from extracts.views import loads, runs, snapshots
 
 app_name = "extracts"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*runs.routes, *snapshots.routes, *loads.routes]
