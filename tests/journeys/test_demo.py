@@ -19,7 +19,8 @@ def test_the_demo_has_a_past_a_feed_and_a_curl_line_that_works():
         browser.post("/accounts/login/", data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         items = browser.get("/api/v1/items/?page_size=1000").json()["results"]
         assert json.loads(body)["summary"] in {item["summary"] for item in items}
-        assert len({item["tracker"] for item in items if item["state"] == "closed"}) == 4
+        closed = {item["tracker"] for item in items if item["state"] == "closed"}
+        assert closed >= {"LateTrade", "MarketAbuse", "StalePrice", "Cases"}
         assert len({item["opened_at"][:10] for item in items}) > 10
         assert stat.S_IMODE((demo.home / "demo-credentials.json").stat().st_mode) == 0o600
 
