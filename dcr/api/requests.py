@@ -15,6 +15,7 @@ from dcr.actions import events, raising
 from dcr.api import shapes
 from dcr.asking import Asked
 from dcr.queries import requests
+from dcr.queries.filters import EVENT_FILTERS, FILTERS
 from tracker.common import jsonlist
 from tracker.common.errors import Invalid, Refusal
 from tracker.common.transfers import uploaded
@@ -28,7 +29,7 @@ _SHEET = {
 
 
 def _filters(names: Sequence[str]) -> list[OpenApiParameter]:
-    return [*(OpenApiParameter(name, str, enum=requests.CHOICES.get(name)) for name in names), *PAGING]
+    return [*shapes.filters(names), *PAGING]
 
 
 def _either(name: str, *kinds: Any) -> PolymorphicProxySerializer:
@@ -47,11 +48,11 @@ class _View(View):
 
 
 class Requests(_View):
-    @extend_schema(operation_id="list_dcrs", parameters=_filters(requests.FILTERS), responses=page_of(shapes.Dcr))
+    @extend_schema(operation_id="list_dcrs", parameters=_filters(FILTERS), responses=page_of(shapes.Dcr))
     def get(self, request: Request) -> Response:
         """Data change requests, newest first."""
         access = self.access()
-        found = requests.visible(access, self.query(requests.FILTERS))
+        found = requests.visible(access, self.query(FILTERS))
         return self.listed(found, lambda page: requests.rows(access, page))
 
     @extend_schema(operation_id="raise_dcr", request=shapes.NewDcr, responses={201: shapes.Dcr})
@@ -102,11 +103,11 @@ class Upload(_View):
 
 class Events(_View):
     @extend_schema(
-        operation_id="list_dcr_events", parameters=_filters(requests.EVENT_FILTERS), responses=page_of(shapes.DcrEvent)
+        operation_id="list_dcr_events", parameters=_filters(EVENT_FILTERS), responses=page_of(shapes.DcrEvent)
     )
     def get(self, request: Request) -> Response:
         """The vendor's answers, newest first, and what came of each."""
-        found = requests.visible_events(self.access(), self.query(requests.EVENT_FILTERS))
+        found = requests.visible_events(self.access(), self.query(EVENT_FILTERS))
         return self.listed(found, lambda page: [requests.event_row(each) for each in page])
 
     @extend_schema(

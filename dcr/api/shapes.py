@@ -1,13 +1,19 @@
 """The bodies and answers of the routes for requests and events."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers as fields
 
 from dcr.asking import MAX_CHANGES, Wish
 from dcr.models.events import EVENT_TYPE
-from dcr.queries.requests import CHOICES
+from dcr.queries.filters import CHOICES
 from tracker.public.api import Body
+
+
+def filters(names: Sequence[str]) -> list[OpenApiParameter]:
+    return [OpenApiParameter(name, str, enum=CHOICES.get(name)) for name in names]
 
 
 def _one_of(name: str, **options: Any) -> fields.CharField:

@@ -1,3 +1,3 @@
-from dcr.api import profiles, requests
+from dcr.api import profiles, reports, requests
 
-urlpatterns = [*requests.routes, *profiles.routes]
+urlpatterns = [*requests.routes, *reports.routes, *profiles.routes]

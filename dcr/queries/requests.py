@@ -7,32 +7,18 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from dcr.hubs.protocol import OWN_ID_KIND, TYPES, Proposal, folded
+from dcr.hubs.protocol import OWN_ID_KIND, Proposal, folded
 from dcr.models import Decider, Event, Request, Route, Status, Validation
 from dcr.models.events import EVENT_TYPE
-from dcr.models.settings import ANY, REQUESTS
+from dcr.models.settings import ANY
 from dcr.queries import grants
-from dcr.stages import Role
-from tracker.common.errors import Invalid, NotFound
-from tracker.common.exactjson import check_text
-from tracker.common.web import whole_number
-from tracker.public.api import MAX_ID
+from dcr.queries.filters import matching
+from tracker.common.errors import NotFound
 from tracker.public.items import Access
 
 Row = dict[str, Any]
 
-FILTERS = ("status", "stage", "type", "country", "route", "entity", "requester", "request_client_id")
-EVENT_FILTERS = ("request", "outcome", "eventId", "clientRequestId")
-CHOICES: dict[str, Sequence[str]] = {
-    "status": Status.values,
-    "stage": [role.value for role in Role],
-    "type": TYPES,
-    "route": Decider.values,
-    "outcome": Event.Outcome.values,
-}
 MOST_OVERLAPS = 10
-
-_FIELDS = {"request_client_id": "client_id", "clientRequestId": "client_id", "eventId": "event_id"}
 
 
 def routing() -> Callable[[Proposal], str]:
@@ -47,9 +33,9 @@ def routing() -> Callable[[Proposal], str]:
 
 
 def visible(access: Access, filters: Mapping[str, str] | None = None) -> QuerySet[Request]:
-    """Newest first, as `rows` takes them. `filters` are of FILTERS."""
+    """Newest first, as `rows` takes them. `filters` are of `filters.FILTERS`."""
     found = Request.objects.select_related("validation", "item").annotate(successor=F("replaced_by")).order_by("-pk")
-    return found.filter(**_conditions(access, filters or {})) if grants.sees(access) else found.none()
+    return found.filter(matching(access, filters or {})) if grants.sees(access) else found.none()
 
 
 def one(access: Access, request_id: int) -> Request:
@@ -59,25 +45,9 @@ def one(access: Access, request_id: int) -> Request:
 
 
 def visible_events(access: Access, filters: Mapping[str, str] | None = None) -> QuerySet[Event]:
-    """Newest first. `filters` are of EVENT_FILTERS."""
-    found = Event.objects.filter(**_conditions(access, filters or {})).order_by("-pk")
+    """Newest first. `filters` are of `filters.EVENT_FILTERS`."""
+    found = Event.objects.filter(matching(access, filters or {})).order_by("-pk")
     return found if grants.sees(access) else found.none()
-
-
-def _conditions(access: Access, filters: Mapping[str, str]) -> dict[str, Any]:
-    conditions: dict[str, Any] = {}
-    for name, value in filters.items():
-        check_text(value, name)
-        if value not in CHOICES.get(name, [value]):
-            raise Invalid(f"{name} is one of {', '.join(CHOICES[name])}.", code="invalid_filter")
-        if name == "stage":
-            conditions["item__queue"] = access.catalog.queue_with_role(REQUESTS, value)
-            conditions["item__audience__in"] = access.audiences
-        elif name == "request":
-            conditions[name] = whole_number(value, name, 1, MAX_ID)
-        else:
-            conditions[_FIELDS.get(name, name)] = value.upper() if name == "country" else value
-    return conditions
 
 
 def open_on(access: Access, entities: set[str]) -> dict[tuple[str, str], list[int]]:

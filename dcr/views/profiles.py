@@ -11,20 +11,14 @@ from dcr.actions.profiles import DEFAULT_SOURCE, import_profiles, writable_hub
 from dcr.failure import Failure
 from dcr.hubs.profile_file import MAX_BYTES
 from dcr.hubs.protocol import TYPES
-from dcr.queries import profiles, requests
+from dcr.queries import grants, profiles, requests
+from dcr.views.query import PAGE_SIZE, cursor_of
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.transfers import uploaded
-from tracker.common.web import whole_number
-from tracker.public.api import MAX_ID
 from tracker.public.items import Access
 from tracker.public.pages import signed_in
 
-PAGE_SIZE = 50
 VALUES_IN_LIST = 4
-
-
-def _cursor(request: HttpRequest) -> int | None:
-    return whole_number(request.GET["cursor"], "cursor", 0, MAX_ID) if "cursor" in request.GET else None
 
 
 @require_GET
@@ -35,10 +29,11 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
         "filters": filters,
         "is_filtered": any(filters.values()),
         "types": TYPES,
+        "works": grants.works(access),
         "may_import": access.unrestricted and profiles.hub_in_use().local,
     }
     try:
-        found = profiles.search(access, filters, PAGE_SIZE, _cursor(request))
+        found = profiles.search(access, filters, PAGE_SIZE, cursor_of(request))
     except (Invalid, Failure) as refusal:
         return render(request, "dcr/profiles/search.html", context | {"refusal": refusal}, status=refusal.status)
     rows = []
@@ -53,11 +48,12 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
 @signed_in
 def one(request: HttpRequest, access: Access, key: str) -> HttpResponse:
     profile = profiles.get(access, key)
-    history = profiles.history(profile, PAGE_SIZE + 1, _cursor(request))
+    history = profiles.history(profile, PAGE_SIZE + 1, cursor_of(request))
     row = profiles.profile_row(profile)
     still_open = requests.visible(access, {"entity": profile.uri, "status": "PENDING"})
     context = {
         "profile": row,
+        "works": grants.works(access),
         # A template would take an attribute called "items" for the method.
         "attributes": list(row["attributes"].items()),
         "twins": [*map(profiles.key_of, profiles.twins(profile))],

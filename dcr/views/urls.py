@@ -1,4 +1,4 @@
-from dcr.views import profiles
+from dcr.views import lists, profiles, raising, request
 
 app_name = "dcr"
-urlpatterns = [*profiles.routes]
+urlpatterns = [*lists.routes, *request.routes, *raising.routes, *profiles.routes]

@@ -10,6 +10,7 @@ from tracker.actions.work import MOST_TOGETHER, Work, holding, working
 from tracker.blueprints import Blueprint, Move, Stage, Step, register_blueprint
 from tracker.business_hours import is_business_day
 from tracker.queries.history import activity
+from tracker.queries.paths import paths_from
 
 __all__ = [
     "MOST_TOGETHER",
@@ -27,6 +28,7 @@ __all__ = [
     "is_business_day",
     "note",
     "open_items",
+    "paths_from",
     "raise_items",
     "register_blueprint",
     "reporting_hook_faults",
