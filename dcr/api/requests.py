@@ -38,9 +38,8 @@ def _either(name: str, *kinds: Any) -> PolymorphicProxySerializer:
 
 class _View(View):
     def listed(self, found: QuerySet, describe: Callable[[list[Any]], list[requests.Row]]) -> Response:
-        size, before = self.paging()
-        page = list((found if before is None else found.filter(pk__lt=before))[: size + 1])
-        return self.page(describe(page[:size]), page[size - 1].pk if len(page) > size else None)
+        page, cursor = self.newest(found)
+        return self.page(describe(page), cursor)
 
     def shown(self, request_id: int, status: int = 200) -> Response:
         access = self.access()
