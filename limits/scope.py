@@ -1,6 +1,7 @@
 """Which facts a limit watches: `Level=Member` filters, joined by pipes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -57,6 +58,16 @@ def parse(scope: str) -> tuple[Filter, ...]:
         key = fold(found.level)
         filters[key] = _joined(filters[key], found) if key in filters else found
     return tuple(filters.values())
+
+
+def write(filters: Iterable[Filter]) -> str:
+    """A scope that `parse` reads as these."""
+    parts = []
+    for each in filters:
+        quoted = ['"{}"'.format(member.replace('"', '""')) for member in each.members]
+        members = [f"sum({', '.join(quoted)})"] if each.mode is Mode.SUM else quoted or ["*"]
+        parts += [f"{each.level}={member}" for member in members]
+    return "|".join(parts)
 
 
 def _filter(match: re.Match[str]) -> Filter:

@@ -1,6 +1,5 @@
 """Evaluating, and reading what was found."""
 
-from collections import Counter
 from datetime import date
 from typing import Any
 
@@ -17,15 +16,16 @@ from limits.models import Limit
 from limits.queries import alerts, contributors, history, limits
 from limits.queries.cubes import cube_named
 from limits.queries.standings import standings
+from limits.queries.trials import tally
 from limits.rules import Result
 from tracker.common.errors import Invalid
 from tracker.common.web import whole_number
 from tracker.public.api import PAGING, View, page_of
 
 _FAULTS_LISTED = 100
-_BREAKDOWN = ("as_of", "member", "level", "within", "count")
+_BREAKDOWN = (*contributors.FILTERS, "count")
 # A trial ignores these, so its caller need not have chosen them yet.
-_UNTRIED = {"name": "What if", "start_date": date.min, "polling": "EOD"}
+UNTRIED = {"name": "What if", "start_date": date.min, "polling": "EOD"}
 
 
 class Evaluate(View):
@@ -37,7 +37,7 @@ class Evaluate(View):
         faulty = done.faulty
         return Response(
             {
-                "response": _sentence(done),
+                "response": sentence(done),
                 "asOfDate": done.day,
                 "limits": len(done.checks),
                 "breaches": done.count(Result.BREACH),
@@ -52,7 +52,7 @@ class Evaluate(View):
         )
 
 
-def _sentence(done: Outcome) -> str:
+def sentence(done: Outcome) -> str:
     def counted(count: int, word: str, ending: str = "s") -> str:
         return f"{count:,} {word}{pluralize(count, ending)}"
 
@@ -128,11 +128,7 @@ class Contributors(View):
     def get(self, request: Request, id: int) -> Response:
         """The largest contributors to the limit's figure, or to that of one of its members."""
         limit, asked = limits.one(self.access(), id), self.query(_BREAKDOWN)
-        day = drafting.read_date("as_of", asked.pop("as_of", None))
-        count = whole_number(asked.pop("count", contributors.COUNT), "count", 1, contributors.MOST)
-        return Response(
-            shapes.row_of(contributors.contributors(limit.cube, limit.terms, day=day, count=count, **asked))
-        )
+        return Response(shapes.row_of(contributors.as_asked(limit, asked)))
 
 
 class WhatIf(View):
@@ -145,13 +141,11 @@ class WhatIf(View):
             cube, terms = limit.cube, drafting.draft(drafting.read(asked["written"]), limit.terms)
         elif "server" in asked and "cube" in asked:
             cube = cube_named(access, asked["server"], asked["cube"])
-            terms = drafting.draft(drafting.read(_UNTRIED | asked["written"]))
+            terms = drafting.draft(drafting.read(UNTRIED | asked["written"]))
         else:
             raise Invalid("Name a server and cube, or a limit.")
         points = history.what_if(cube, terms, asked["dates"])
-        counts = Counter(point.status for point in points)
-        breached, warned = counts[Result.BREACH], counts[Result.WARNING]
-        unknown = len(points) - breached - warned - counts[Result.OK]
+        breached, warned, unknown, _ = tally(points)
         summary = {"dates": len(points), "breached": breached, "warned": warned, "unknown": unknown}
         return Response(summary | {"points": [*map(_point_row, points)]})
 

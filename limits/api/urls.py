@@ -1,3 +1,3 @@
-from limits.api import cubes, definitions, evaluation
+from limits.api import cubes, definitions, evaluation, reports
 
-urlpatterns = [*cubes.urlpatterns, *definitions.urlpatterns, *evaluation.urlpatterns]
+urlpatterns = [*cubes.urlpatterns, *definitions.urlpatterns, *evaluation.urlpatterns, *reports.urlpatterns]

@@ -1,12 +1,13 @@
 """The alert store, as far as someone may see it."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from limits import drafting
-from limits.models import Cube, LimitAlert
+from limits.models import Cube, Episode, Limit, LimitAlert
 from limits.rules import Result
 from tracker.common import exactjson
 from tracker.common.decimals import plain
@@ -47,6 +48,18 @@ def matching(access: Access, filters: Mapping[str, str]) -> QuerySet[LimitAlert]
         else:
             wanted[_TEXTS.get(name, name)] = text
     return visible(access).filter(**wanted)
+
+
+def of_date(limit: Limit, day: date) -> QuerySet[LimitAlert]:
+    """Those of the last evaluation that found any, worst first. The limit is known to be visible."""
+    found = LimitAlert.objects.filter(limit=limit, as_of=day)
+    last = found.aggregate(last=Max("evaluation"))["last"]
+    return found.filter(evaluation=last or 0).prefetch_related("cube", "evaluation").order_by("-pk")
+
+
+def episodes_of(limit: Limit) -> QuerySet[Episode]:
+    """Its members that are now in breach or warning, breaches first. The limit is known to be visible."""
+    return Episode.objects.filter(limit=limit).select_related("item").order_by("result", "item")
 
 
 def as_json(alert: LimitAlert) -> dict[str, Any]:

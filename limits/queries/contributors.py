@@ -1,24 +1,28 @@
 """What a limit's figure is made of."""
 
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from limits import drafting
 from limits import scope as scopes
 from limits.checks import as_decimal
 from limits.computing import figure_of
 from limits.computing.statements import aggregates
 from limits.cubes.facts import Facts, reading
 from limits.members import fold
-from limits.models import Cube, Measure
+from limits.models import Cube, Limit, Measure
 from limits.queries.checks import trials
 from limits.rules import Figure
 from limits.scope import Filter, Mode
 from limits.terms import Terms
 from tracker.common import exactjson
 from tracker.common.errors import Conflict, Invalid, NotFound
+from tracker.common.web import whole_number
 
+FILTERS = ("as_of", "member", "level", "within")
 COUNT = 20
 MOST = 10_000
 
@@ -93,6 +97,17 @@ def contributors(
     rest = Fraction(total or 0) - sum(Fraction(each or 0) for each in figures) if adds_up else None
     by = cube.level(level) or levels[0]
     return Breakdown(day, by, levels, _shown(total), whole.facts, whole.groups - 1, listed, _shown(rest))
+
+
+def as_asked(limit: Limit, asked: Mapping[str, str]) -> Breakdown:
+    """From the text of `FILTERS` and `count`."""
+    return contributors(
+        limit.cube,
+        limit.terms,
+        day=drafting.read_date("as_of", asked.get("as_of")),
+        count=whole_number(asked.get("count") or COUNT, "count", 1, MOST),
+        **{name: asked.get(name, "") for name in ("member", "level", "within")},
+    )
 
 
 class _Row(NamedTuple):

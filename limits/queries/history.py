@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from django.db.models import QuerySet
@@ -15,9 +16,11 @@ from limits.queries.fitting import check_fit
 from limits.rules import Result
 from limits.terms import Terms
 
+RECENT = 60
 DATES = 260
 MOST_DATES = 20_000
 _DATES_TOGETHER = 2000
+_MEANING = "measure", "scope", "currency", "kpi_type", "absolute"
 
 
 class Point(NamedTuple):
@@ -81,3 +84,10 @@ def what_if(cube: Cube, terms: Terms, dates: int = DATES) -> list[Point]:
             compute(facts, checks := trials(cube, terms, some))
             points += map(Point.of, checks)
     return points
+
+
+def outdated_dates(limit: Limit) -> int:
+    """How many dates were last evaluated when its figure meant something else."""
+    versions = limit.versions.order_by("-number").values_list("at", *(f"data__{name}" for name in _MEANING))
+    since = next((new[0] for new, old in pairwise(versions) if new[1:] != old[1:]), None)
+    return limit.readings.filter(checked_at__lt=since).count() if since else 0

@@ -1,13 +1,8 @@
-from django.template.loader import render_to_string
-
 from limits.actions.faults import CLEARED
 from limits.models import CubeRight
 from limits.models.evaluations import BREACHES, FAULTS
-from limits.queries import limits
-from limits.queries.standings import standings
-from tracker.common import exactjson
-from tracker.public.items import Access, Blueprint, Move, Stage, Step
-from tracker.public.models import Item
+from limits.trackers import panels
+from tracker.public.items import Blueprint, Move, Stage, Step
 
 REASONS = ["Position reduced", "Limit changed", "Excess accepted", "Data error", "No action needed"]
 
@@ -15,14 +10,6 @@ REASONS = ["Position reduced", "Limit changed", "Excess accepted", "Data error",
 def _reviewing(move: Move) -> None:
     """An approver works the cube's items only so as to decide on proposals."""
     move.access.require(CubeRight.WORK, move.item.audience_id, "review this cube's limits")
-
-
-def _panel(access: Access, item: Item) -> str:
-    """An item says only what it was last told, so this adds how its limit stands now."""
-    limit = limits.visible(access).filter(pk=exactjson.loads(item.payload)["limit"]).first()
-    if not limit:
-        return ""
-    return render_to_string("limits/breach_panel.html", {"limit": limit, "standing": standings([limit])[limit.pk]})
 
 
 BLUEPRINTS = [
@@ -43,7 +30,7 @@ BLUEPRINTS = [
         display_name="Limit breaches",
         reopens=True,
         guard=_reviewing,
-        panel=_panel,
+        panel=panels.of_breach,
     ),
     Blueprint(
         FAULTS,
@@ -54,5 +41,6 @@ BLUEPRINTS = [
         display_name="Limit faults",
         reopens=True,
         guard=_reviewing,
+        panel=panels.of_fault,
     ),
 ]

@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_POST
 
-from limits import wording
+from limits import charts, wording
 from limits.actions.scheduling import set_scheduled
 from limits.models import CubeRight, Proposal
-from limits.queries import limits, proposals
+from limits.queries import alerts, board, history, limits, proposals
 from limits.queries.standings import standings
 from limits.terms import Polling
 from limits.views import proposing
@@ -20,6 +20,7 @@ from tracker.public.pages import signed_in
 
 PAGE_SIZE = 100
 MOST_PENDING = 10
+MOST_ITEMS = 5
 
 
 def _filters(request: HttpRequest) -> dict[str, str]:
@@ -66,6 +67,10 @@ def one_limit(request: HttpRequest, access: Access, id: int) -> HttpResponse:
         "title": limit.name,
         "limit": limit,
         "standing": standings([limit])[limit.pk],
+        "unit": board.unit_of(limit.cube, terms),
+        "chart": charts.draw(history.history(limit, history.RECENT), absolute=limit.absolute),
+        "outdated": history.outdated_dates(limit),
+        "items": [episode.item for episode in alerts.episodes_of(limit)[:MOST_ITEMS]],
         "increase": terms.increase_on(today()),
         "lines": wording.compare(None, terms),
         "page": page,

@@ -15,12 +15,14 @@ from limits.models import Proposal
 from limits.queries import limits
 from limits.queries.cubes import known_cube, visible_cubes
 from limits.queries.proposals import may_propose
+from limits.views import trials
+from limits.views.asking import SPANS
 from limits.views.limit_forms import IncreaseForm, ProposalForm, SheetForm, TermsForm, initial
 from tracker.common.errors import Conflict, Invalid, TooLarge
 from tracker.common.schedules import today
 from tracker.common.transfers import uploaded
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import is_fetch, signed_in
 
 _form_page = require_http_methods(["GET", "POST"])
 _TITLES: dict[str, str] = {Kind.CHANGE: "Change {}", Kind.RETIRE: "Retire {}", Kind.INCREASE: "Raise {} temporarily"}
@@ -74,6 +76,11 @@ def change(request: HttpRequest, access: Access, id: int, kind: str) -> HttpResp
 def _answer(
     request: HttpRequest, form: ProposalForm, propose: Callable[[str], Proposal], context: dict[str, Any]
 ) -> HttpResponse:
+    context |= {"form": form, "spans": SPANS}
+    if "try" in request.POST:
+        limit = context.get("limit")
+        context |= trials.of_form(form, context["cube"], limit.terms if limit else None)
+        return render(request, "limits/trial.html" if is_fetch(request) else "limits/propose.html", context)
     status = 400 if form.is_bound else 200
     if form.is_valid():
         try:
@@ -81,7 +88,7 @@ def _answer(
         except (Invalid, Conflict) as refusal:
             form.show(refusal)
             status = refusal.status
-    return render(request, "limits/propose.html", {"form": form, **context}, status=status)
+    return render(request, "limits/propose.html", context, status=status)
 
 
 @_form_page

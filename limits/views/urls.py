@@ -1,4 +1,4 @@
-from limits.views import cubes, definitions, evaluation
+from limits.views import alerts, board, cubes, definitions, figures, trials
 
 app_name = "limits"
-urlpatterns = [*cubes.urlpatterns, *definitions.urlpatterns, *evaluation.urlpatterns]
+urlpatterns = [each for part in (board, definitions, figures, trials, alerts, cubes) for each in part.urlpatterns]
