@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from django.db.models import Aggregate, Count, DurationField, F, Min, Q
+from django.db.models import Aggregate, Count, DurationField, F, Min, Q, QuerySet
 
 from dcr.models import Status
 from dcr.models.requests import REPLACED, WITHDRAWN
@@ -53,8 +53,9 @@ def stages(access: Access, filters: Mapping[str, str]) -> list[Row]:
     """Each stage that has open requests, in the order of the workflow."""
     counts = {key: Count("pk", filter=age.condition()) for key, age in AGES.items()}
     found = visible(access, filters).filter(status=Status.PENDING).order_by().values("item__queue")
+    counted: QuerySet = found.annotate(open=Count("pk"), late=Count("pk", filter=Q(item__overdue=True)), **counts)
     rows = []
-    for each in found.annotate(open=Count("pk"), late=Count("pk", filter=Q(item__overdue=True)), **counts):
+    for each in counted:
         queue = access.catalog.queues[each["item__queue"]]
         ages = {key: each[key] for key in AGES}
         rows.append(

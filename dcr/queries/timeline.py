@@ -19,7 +19,7 @@ def of(access: Access, request: Request) -> Timeline:
     entries = activity(access, request.item, MOST + 1)
     events = visible_events(access, {"clientRequestId": request.client_id})[: MOST + 1]
     # Of those at one instant, an event comes before what it caused.
-    steps = [{"at": each.received_at, "event": each} for each in reversed(events)]
+    steps: list[Row] = [{"at": each.received_at, "event": each} for each in reversed(events)]
     steps += [{"at": each["at"], "entry": each} for each in reversed(entries)]
     steps.sort(key=lambda step: step["at"])
     return Timeline(steps[-MOST:], len(steps) > MOST)

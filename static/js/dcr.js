@@ -1,6 +1,6 @@
 // The forms of data change requests.
 
-const spare = document.querySelector(".wishes tr:last-child")?.cloneNode(true);
+const spare = document.querySelector(".wishes tbody tr:last-child")?.cloneNode(true);
 
 addEventListener("input", ({ target }) => {
   const line = target.closest(".wishes tr");
