@@ -43,9 +43,8 @@ class Trigger(models.Model):
 
     @property
     def origin(self) -> str:
-        if self.source == self.Source.SCHEDULE:
-            return "a schedule"
-        return f"{'the button' if self.source == self.Source.BUTTON else 'an event'} ({self.fired_by})"
+        how = self.get_source_display()
+        return how if self.source == self.Source.SCHEDULE else f"{how}, by {self.fired_by}"
 
 
 class ExtractRequest(models.Model):

@@ -43,7 +43,7 @@ class Check(NamedTuple):
 def checks(access: Access, read_odata: Callable[[], Iterable[Finding]]) -> list[Check]:
     seen = _Seen(access)
     steps = {
-        "Schedule": (seen.schedule(), "Start the worker if it has stopped, and give each entity an active schedule."),
+        "Schedule": (seen.schedule(), "Start the worker if it has stopped, and make the schedule active in the admin."),
         "Listener": (seen.listener(), "Start the worker, with action-tracker up. Waiting requests then run."),
         "Last trigger": (seen.last_trigger(), "Start a run by hand. If that works, look at what sends the trigger."),
         "Requests": (seen.requests(), "Open the run or its item for the cause, mend that, and run it again."),
@@ -76,19 +76,22 @@ class _Seen:
         self.last = {each.entity_id: each for each in self.runs.filter(pk__in=visible.values(last=Subquery(newest)))}
         self.unfinished = list(self.runs.filter(finished_at=None))
         standing = Fault.objects.filter(entity__in=visible, mended_at=None, item__closed_at=None)
-        self.faults = list(standing.select_related("entity", "item").order_by("-pk"))
+        self.faults = list(standing.exclude(kind=Fault.Kind.DATA_LATE).select_related("entity", "item").order_by("-pk"))
 
     def schedule(self) -> Iterator[Finding]:
         yield self._pulse(Heartbeat.Part.SCHEDULER)
         for entity in self.entities:
-            planned = [each for each in entity.schedules.all() if each.next_run_at]
-            yield from (self._planned(each, entity.code) for each in planned)
-            if not planned:
-                yield Finding(State.UNKNOWN, "No active schedule: it runs only when asked.", entity.code)
+            schedules = entity.schedules.all()
+            if planned := [each for each in schedules if each.next_run_at]:
+                yield from (self._planned(each, entity.code) for each in planned)
+            elif schedules:
+                yield Finding(State.FAILING, "Its schedules are all switched off.", entity.code)
+            else:
+                yield Finding(State.OK, "It has no schedule, and runs only when asked.", entity.code)
 
     def _planned(self, schedule: Schedule, code: str) -> Finding:
         late = schedule.next_run_at and schedule.next_run_at < self.now - health.SILENT_AFTER
-        text = f"{'Overdue' if late else 'Next run'}, by {schedule.cron} in {schedule.times.zone}."
+        text = f"{'A run is overdue' if late else 'The next run is planned'} ({schedule.cron}, {schedule.times.zone})."
         return Finding(State.FAILING if late else State.OK, text, code, schedule.next_run_at)
 
     def listener(self) -> Iterator[Finding]:
@@ -105,13 +108,13 @@ class _Seen:
     def last_trigger(self) -> Iterator[Finding]:
         for entity in self.entities:
             if request := self.last.get(entity.pk):
-                text = f"From {request.trigger.origin}, for {request.cut_off}."
+                text = f"{request.trigger.origin}, for {request.cut_off}."
                 yield Finding(State.OK, text, entity.code, request.requested_at, request.pk)
             else:
                 yield Finding(State.UNKNOWN, "It has never been triggered.", entity.code)
 
     def requests(self) -> Iterator[Finding]:
-        for request in {*self.unfinished, *self.last.values()}:
+        for request in dict.fromkeys([*self.last.values(), *self.unfinished]):
             since = request.finished_at or request.started_at or request.requested_at
             stuck = not request.finished_at and since < self.now - health.STUCK_AFTER
             said = f"is stuck at {request.status}" if stuck else f"is at {request.status}"
@@ -119,7 +122,11 @@ class _Seen:
             state = State.FAILING if stuck or request.status == Status.FAILED else State.OK
             text = f"The run for {request.cut_off} {said}. {request.detail}".strip()
             yield Finding(state, text, request.entity.code, since, request.pk)
-        yield from self._faults(Fault.Kind.RUN, Fault.Kind.EXTRACT_LATE)
+        told = {(each.entity_id, each.cut_off) for each in self.last.values() if each.status == Status.FAILED}
+        for fault in self.faults:
+            if fault.kind != Fault.Kind.RUN or (fault.entity_id, fault.day) not in told:
+                item = fault.item
+                yield Finding(State.FAILING, item.summary, fault.entity.code, item.opened_at, item=item.pk)
         for entity in self.entities:
             if entity.pk not in self.last:
                 yield Finding(State.UNKNOWN, "No request has been made.", entity.code)
@@ -145,12 +152,6 @@ class _Seen:
                 newer = " Newer data has been loaded since." if loaded_at != snapshot.source_loaded_at else ""
                 text = f"The latest snapshot is for {snapshot.cut_off}, from data loaded at this time.{newer}"
                 yield Finding(State.OK, text, code, snapshot.source_loaded_at, snapshot.request_id)
-
-    def _faults(self, *kinds: str) -> Iterator[Finding]:
-        for fault in self.faults:
-            if fault.kind in kinds:
-                item = fault.item
-                yield Finding(State.FAILING, item.summary, fault.entity.code, item.opened_at, item=item.pk)
 
 
 def _whole(latest: Iterable[Snapshot]) -> set[int]:

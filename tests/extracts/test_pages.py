@@ -50,7 +50,7 @@ def test_the_button_starts_a_run_whose_page_shows_each_step_with_its_rows(analys
     assert "The listener is not running" in words(analyst.get("/extracts/"))
     finish(ExtractRequest.objects.get(cut_off=DAY, trigger__source="button").pk)
     shown = words(analyst.get(page))
-    assert re.search(r"Read 1 .* s 1 Write 1 .* s 1 Read 2 .* s 2 Write 2 .* s 2 Done .* the button \(analyst\)", shown)
+    assert re.search(r"Read 1 .* s 1 Write 1 .* s 1 Read 2 .* s 2 Write 2 .* s 2 Done .* Button, by analyst", shown)
     assert "Race 1" not in words(analyst.get("/extracts/?status=Failed"))
 
 

@@ -62,7 +62,14 @@ def test_a_stopped_worker_and_a_stuck_request_show_without_the_worker(well):
 
 def test_an_overdue_schedule_fails_though_the_scheduler_runs(well):
     Schedule.objects.update(next_run_at=clock.now() - timedelta(minutes=2))
-    assert not_ok()["Schedule"].startswith("Overdue")
+    assert not_ok()["Schedule"].startswith("A run is overdue")
+
+
+def test_a_schedule_that_is_switched_off_fails_but_an_entity_need_not_have_one(well):
+    Schedule.objects.update(active=False, next_run_at=None)
+    assert not_ok() == {"Schedule": "Its schedules are all switched off."}
+    Schedule.objects.all().delete()
+    assert not_ok() == {}
 
 
 def test_a_failed_run_shows_until_it_is_mended_though_another_date_succeeds(br):
