@@ -31,10 +31,13 @@ class Board(View):
         """The limits that are not retired, worst first. The order is of the moment, so pages may overlap."""
         filters, (size, cursor) = self.query(board.FILTERS), self.paging()
         start = cursor or 0
-        rows, counts = board.board(self.access(), filters)
+        ids, counts = board.board(self.access(), filters)
         end = start + size
-        results = [{"limit": limit.pk, "name": limit.name, **standing.as_json()} for limit, standing in rows[start:end]]
-        answer = self.page(results, end if end < len(rows) else None)
+        results = [
+            {"limit": limit.pk, "name": limit.name, **standing.as_json()}
+            for limit, standing in board.rows_of(ids[start:end])
+        ]
+        answer = self.page(results, end if end < len(ids) else None)
         answer.data["counts"] = counts
         return answer
 

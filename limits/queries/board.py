@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from limits.models import Cube, Limit
 from limits.queries import limits
+from limits.queries.cubes import all_cubes
+from limits.queries.ranking import ranks
 from limits.queries.standings import Standing, standings
 from limits.terms import Increase, Terms
 from tracker.common.errors import Invalid
@@ -37,7 +39,7 @@ class Row(NamedTuple):
 
 
 class Board(NamedTuple):
-    rows: list[Row]
+    ids: list[int]
     counts: dict[str, int]
     """For each group, whichever is shown."""
 
@@ -46,14 +48,19 @@ def board(access: Access, filters: Mapping[str, str]) -> Board:
     """Retired limits are left out. An empty filter is no filter."""
     if (show := filters.get("show")) and show not in GROUPS.values():
         raise Invalid(f"show is one of {', '.join(GROUPS.values())}.", code="invalid_filter")
-    found = limits.matching(access, {**filters, "state": "live"})
-    listed = [*found.select_related(None).prefetch_related("cube__measures").order_by("name", "pk")]
-    standing_of = standings(listed)
-    rows = sorted((Row(limit, standing_of[limit.pk]) for limit in listed), key=lambda row: row.standing.order)
-    groups = [GROUPS[row.standing.tone] for row in rows]
-    counts = Counter(groups)
-    shown = [row for row, group in zip(rows, groups, strict=True) if not show or group == show]
-    return Board(shown, {group: counts[group] for group in GROUPS.values()})
+    matching = [*limits.matching(access, {**filters, "state": "live"}).values_list("pk", "cube")]
+    rank_of = ranks([*all_cubes().filter(pk__in={cube for _, cube in matching})])
+    ranked = sorted(rank_of[pk] for pk, _ in matching if pk in rank_of)
+    counts = Counter(rank.tone for rank in ranked)
+    shown = [rank.limit for rank in ranked if not show or GROUPS[rank.tone] == show]
+    return Board(shown, {group: counts[tone] for tone, group in GROUPS.items()})
+
+
+def rows_of(ids: Sequence[int]) -> list[Row]:
+    """Some of a board's limits, as they stand just now."""
+    found = Limit.objects.prefetch_related("cube__measures").in_bulk(ids)
+    standing_of = standings(found.values())
+    return [Row(found[pk], standing_of[pk]) for pk in ids]
 
 
 def unit_of(cube: Cube, terms: Terms | Limit) -> str:

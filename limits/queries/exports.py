@@ -42,7 +42,7 @@ def board_file(access: Access, kind: str, filters: Mapping[str, str]) -> FileRes
         ]
 
     header = "status", "detail", "server", "cube", *_TERMS, *_BOUNDS, "unit", *_FIGURE, "age_days", "checked_at"
-    return table_download("board", kind, header, map(cells, board.board(access, filters).rows))
+    return table_download("board", kind, header, map(cells, board.rows_of(board.board(access, filters).ids)))
 
 
 def history_file(limit: Limit, kind: str) -> FileResponse:

@@ -33,12 +33,14 @@ _TILES = {
 @signed_in
 def home(request: HttpRequest, access: Access) -> HttpResponse:
     filters = filters_of(request, board.FILTERS)
-    rows, counts = board.board(access, filters)
+    ids, counts = board.board(access, filters)
+    page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
     cubes = [*visible_cubes(access).order_by("server", "name")]
     chosen = next((cube for cube in cubes if (cube.server, cube.name) == (filters["server"], filters["cube"])), None)
     context = {
         "title": "Board",
-        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "rows": board.rows_of(page),
         "tiles": [(group, tone, counts[group], _TILES[group]) for tone, group in board.GROUPS.items()],
         "filters": filters,
         "is_filtered": any(filters.values()),

@@ -1,14 +1,19 @@
 """The board, the alert store's pages, and evaluating from a page."""
 
 import re
+from decimal import Decimal
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from limits.actions.rates import push_rates
 from limits.actions.scheduling import set_scheduled
+from limits.models import Measure, Rate
 from limits.queries import exports
+from limits.queries.cubes import cube_named
+from limits.queries.ranking import ranks
 from limits.views import alerts, board
 from tests.support.limits_cubes import load
 from tests.support.limits_definitions import change_limit, make_limit, raise_limit
@@ -17,6 +22,7 @@ from tests.support.limits_pages import downloaded, link, visit, words
 from tests.support.rest import Caller
 from tests.support.surfaces import signed_in
 from tracker.common.schedules import today
+from tracker.public.items import Access
 
 WORST_FIRST = ["Far over", "Over", "Near", "Nowhere", "Busy", "Calm", "Later"]
 
@@ -73,6 +79,7 @@ def test_nothing_is_green_unless_it_is_known_to_be_well(risk, spoil, label):
     for page in visit(risk, "home"), visit(risk, "limit", limit.pk):
         assert label in words(page)
         assert not is_green(page)
+    assert "1 not known 0 within limit" in words(visit(risk, "home"))
     assert not is_green(visit(risk, "limit-history", limit.pk))
 
 
@@ -83,6 +90,24 @@ def test_stale_facts_are_never_green_and_their_breaches_still_show(risk, limits)
     assert not is_green(page)
     assert "Breach Stale data" in words(page)
     assert "10 days old" in words(page)
+
+
+def test_ranks_are_kept_until_a_result_or_a_rate_changes_or_time_passes(risk):
+    Measure.objects.update(currency="USD")
+    cube, rate = cube_named(Access(risk.root), "Risk", "Positions"), {"day": today(), "base": "EUR", "quote": "USD"}
+    limit = make_limit(cube, currency="EUR", polling="Intraday")
+    push_rates(risk.root, None, [Rate(**rate, rate=Decimal(2))])
+    tick(cube, Rates=150)
+    first = ranks([cube])[limit.pk]
+    assert (first.tone, ranks([cube])[limit.pk] is first) == ("good", True)
+
+    with after(minutes=4):
+        assert ranks([cube])[limit.pk].tone == "unknown"
+    assert ranks([cube])[limit.pk].tone == "good"
+    push_rates(risk.root, None, [Rate(**rate, rate=Decimal(1))])
+    assert ranks([cube])[limit.pk].tone == "unknown"
+    run(cube)
+    assert ranks([cube])[limit.pk].tone == "bad"
 
 
 def test_a_raised_limit_shows_the_bound_that_holds(risk, limits):
