@@ -32,6 +32,8 @@ _ROUNDS = (17, 4)
 _DAYS_TAKEN = {"CA": 2, "US": 1, "DE": 4}
 _A_ROUND = 8
 _RESEARCH = timedelta(seconds=20)
+# An older request is one of the stories, or was raised while the demo was not running.
+_RECENT = timedelta(minutes=5)
 _NEW_EVERY = timedelta(minutes=10)
 
 
@@ -80,16 +82,16 @@ def _stories() -> None:
 
 
 def tick() -> None:
-    """Plays the vendor for what was raised since the demo was filled, and now and then raises another."""
+    """Plays the vendor for what has just been raised, and now and then raises another."""
     if Settings.current().vendor_url or not (newest := Request.objects.order_by("-pk").first()):
         return
     # Whoever is trying the demo may have taken away its users, grants or profiles.
     with suppress(Refusal, User.DoesNotExist):
-        now, filled_at = clock.now(), User.objects.get(username="feed").date_joined
+        now = clock.now()
         unanswered = Request.objects.filter(
             status=Status.PENDING, route=Decider.VENDOR, approved_by="", validation__response_status=""
         )
-        due = unanswered.filter(requested_at__range=(filled_at, now - _RESEARCH)).order_by("pk")[:100]
+        due = unanswered.filter(requested_at__range=(now - _RECENT, now - _RESEARCH)).order_by("pk")[:100]
         _post([_answer(each) for each in due])
         if now - newest.requested_at > _NEW_EVERY:
             dice = Random()
