@@ -17,7 +17,7 @@ from tracker.common.actor import Actor
 from tracker.configfile import apply_files
 from tracker.demo import feed
 from tracker.demo.past import Past
-from tracker.models import Alert, Item, Token, Tracker
+from tracker.models import Alert, Audience, Item, Token, Tracker
 
 _ACTOR = Actor.system("demo")
 _ROLES = {
@@ -34,10 +34,16 @@ def holds_real_data() -> bool:
     """A demo that a plain `up` has since taken over counts as real once anything has been put in."""
     trackers = Tracker.objects.filter(builtin="")
     if (task := feed.schedule()) is None:
-        return trackers.exists() or Item.objects.exists() or User.objects.exclude(username="admin").exists()
+        put_in = (
+            Audience.objects.exclude(tracker__builtin__gt=""),
+            Item.objects,
+            User.objects.exclude(username="admin"),
+        )
+        return any(rows.exists() for rows in put_in)
     return not task.enabled and (
         trackers.filter(modified_at__gt=task.date_changed).exists()
         or Alert.objects.filter(tracker__in=trackers, received_at__gt=task.date_changed).exists()
+        or Item.objects.filter(opened_at__gt=task.date_changed).exclude(created_by=None).exists()
     )
 
 
