@@ -8,7 +8,8 @@ from typing import Any
 from django.db.models import F, Value
 from django.db.models.functions import Sign
 
-from extracts.models import InventoryRow, PhysicalRow, Side, Snapshot, TradingEntity
+from extracts.models import Side, Snapshot, TradingEntity
+from extracts.queries.browsing import EXTRACTS
 from tracker.common.cubes import Dated, Fact, Figure, Provided, Spec
 from tracker.common.errors import Unavailable
 
@@ -58,9 +59,9 @@ class Positions:
     def facts(self, days: Collection[date]) -> Iterator[Fact]:
         ids = [each.pk for each in self._snapshots if each.cut_off in days]
         numbers = [_MEASURES[name] for name in self._spec.numbers]
-        for index, model in enumerate((InventoryRow, PhysicalRow)):
+        for index, extract in enumerate(EXTRACTS):
             texts = {f"level_{name}": _LEVELS[name][index] for name in self._spec.texts}
-            rows = model.objects.filter(snapshot__in=ids).annotate(**texts)
+            rows = extract.model.objects.filter(snapshot__in=ids).annotate(**texts)
             yield from rows.values_list("snapshot__cut_off", *texts, *numbers).iterator(10_000)
 
 
