@@ -1,16 +1,17 @@
 """Tracing 10,000 events, and a monitor pass beside 100,000 finished requests: python -m benchmarks.dcr"""
 
+import json
 import time
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import httpx
 
+from benchmarks.load import Target, post_to
 from dcr.simulator import Conduct, Simulator
 from tests.support.dcr_server import PEOPLE, any_request, client_for, configure, every, upload_new_profiles
 from tests.support.server import Server, wait_for
 
-EVENTS, SINGLES, OPEN, FINISHED = 10_000, 2000, 1000, 100_000
+EVENTS, OPEN, FINISHED = 10_000, 1000, 100_000
 FILE = 5000
 
 _PASS = """
@@ -64,16 +65,17 @@ def answers_for_new_requests(steward: httpx.Client, prefix: str, count: int) -> 
 
 def trace(server: Server) -> None:
     """From the first post until no request is pending."""
-    with client_for(server, "steward") as steward, client_for(server, "onekey") as vendor:
-        for name, count, size, connections in (("in lists of 1,000", EVENTS, 1000, 1), ("singly", SINGLES, 1, 16)):
-            events = answers_for_new_requests(steward, f"N{size}x", count)
-            bodies = events if size == 1 else [events[start : start + size] for start in range(0, count, size)]
+    target = Target(server.port, "dcr-events/", server.bearer("onekey")["Authorization"])
+    with client_for(server, "steward") as steward:
+        for name, size, connections in (("in lists of 1,000", 1000, 1), ("singly", 1, 16)):
+            events = answers_for_new_requests(steward, f"N{size}x", EVENTS)
+            sent = events if size == 1 else [events[start : start + size] for start in range(0, EVENTS, size)]
+            bodies = [json.dumps(each).encode() for each in sent]
             started = time.perf_counter()
-            with ThreadPoolExecutor(connections) as pool:
-                list(pool.map(lambda body: vendor.post("dcr-events/", json=body).raise_for_status(), bodies))
+            stored, _ = post_to(target, bodies, connections)
             wait_for(lambda: time.sleep(0.1) or not any_request(steward, status="PENDING"), "the trace", 600)
-            rate = count / (time.perf_counter() - started)
-            print(f"{f'trace {count:,}, posted {name}':40}{rate:8,.0f} events/s", flush=True)
+            rate = stored / (time.perf_counter() - started)
+            print(f"{f'trace {stored:,}, posted {name}':40}{rate:8,.0f} events/s", flush=True)
 
 
 def monitor(server: Server) -> None:

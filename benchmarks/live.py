@@ -9,7 +9,7 @@ import uvloop
 from websockets.asyncio.client import connect
 
 from benchmarks import alerts
-from benchmarks.load import Sender
+from benchmarks.load import Sender, Target
 from tests.support.desk import Desk
 from tests.support.server import Server
 
@@ -31,7 +31,7 @@ async def _view(desk: Desk, sym: str, ready: asyncio.Barrier) -> list[float]:
 
 
 async def _send(desk: Desk, first: int, ready: asyncio.Barrier) -> list[float]:
-    async with Sender(desk) as sender:
+    async with Sender(Target.alerts_of(desk)) as sender:
         await ready.wait()
         start = time.monotonic()
         for number in range(first, ALERTS, SENDERS):

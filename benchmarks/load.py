@@ -1,21 +1,32 @@
-"""Posts alerts over plain streams. An HTTP library would take half the cores from the server."""
+"""Posts over plain streams. An HTTP library would take half the cores from the server."""
 
 import asyncio
 import re
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import uvloop
 
 from tests.support.desk import Desk
 
 
+class Target(NamedTuple):
+    port: int
+    route: str
+    authorization: str
+
+    @classmethod
+    def alerts_of(cls, desk: Desk) -> "Target":
+        return cls(desk.server.port, "alerts/", f"Bearer {desk.tokens['feed']}")
+
+
 class Sender:
-    def __init__(self, desk: Desk) -> None:
-        self._port = desk.server.port
+    def __init__(self, target: Target) -> None:
+        self._port = target.port
         self._head = (
-            "POST /api/v1/alerts/ HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-            f"Authorization: Bearer {desk.tokens['feed']}\r\nContent-Length: %d\r\n\r\n"
+            f"POST /api/v1/{target.route} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            f"Authorization: {target.authorization}\r\nContent-Length: %d\r\n\r\n"
         ).encode()
 
     async def __aenter__(self) -> "Sender":
@@ -26,23 +37,27 @@ class Sender:
         self._writer.close()
 
     async def post(self, body: bytes) -> int:
-        """Returns how many alerts were acknowledged as stored."""
+        """Returns how many alerts or events were acknowledged as stored."""
         self._writer.write(self._head % len(body) + body)
         head = await self._reader.readuntil(b"\r\n\r\n")
         length = re.search(rb"(?i)content-length: (\d+)", head)
         assert length, head
         answer = await self._reader.readexactly(int(length[1]))
-        if head[9:12] not in (b"200", b"201") or b'"rejected"' in answer:
-            raise SystemExit(f"An alert was refused: {answer[:300]!r}")
-        return answer.count(b'"created"') + answer.count(b'"reissued"')
+        if head[9:12] not in (b"200", b"201", b"202") or b'"rejected"' in answer:
+            raise SystemExit(f"Something was refused: {answer[:300]!r}")
+        return sum(map(answer.count, (b'"created"', b'"reissued"', b'"stored"')))
 
 
 def post_all(desk: Desk, bodies: Iterable[bytes], connections: int) -> tuple[int, float]:
-    """Returns the alerts acknowledged, and the seconds that it took."""
+    return post_to(Target.alerts_of(desk), bodies, connections)
+
+
+def post_to(target: Target, bodies: Iterable[bytes], connections: int) -> tuple[int, float]:
+    """Returns how many were acknowledged, and the seconds that it took."""
     waiting = iter(bodies)
 
     async def client() -> int:
-        async with Sender(desk) as sender:
+        async with Sender(target) as sender:
             return sum([await sender.post(body) for body in waiting])
 
     async def clients() -> int:

@@ -18,8 +18,9 @@ from tracker.common.tables import quote
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
 LONGEST_WAIT = timedelta(hours=1)
+RATE_LIMITED, UNNAMED_WAIT = 429, timedelta(seconds=10)
 # Besides 5xx. Bad credentials are no fault of the request, which should go through once they are put right.
-PASSING = (401, 403, 408, 425, 429)
+PASSING = (401, 403, 408, 425, RATE_LIMITED)
 
 _trusted = cache(httpx.create_ssl_context)
 
@@ -47,10 +48,11 @@ class Reply(NamedTuple):
         if httpx.codes.is_redirect(self.status):
             return Failure(f"{self.peer} answered {self.status}. Redirects are not followed: correct its address.")
         said = cause or (quote(self.content[:400].decode(errors="replace")) if self.content else "")
+        wait = _wait(self.headers.get("Retry-After", ""))
         return Failure(
             f"{self.peer} answered {self.status}{': ' if said else '.'}{said}",
             retry=self.status >= 500 or self.status in PASSING,
-            after=_wait(self.headers.get("Retry-After", "")),
+            after=UNNAMED_WAIT if wait is None and self.status == RATE_LIMITED else wait,
         )
 
 

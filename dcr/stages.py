@@ -14,6 +14,7 @@ class Role(StrEnum):
     TO_APPROVE = "approval_proposed"
     TO_REJECT = "rejection_proposed"
     TO_WITHDRAW = "withdrawal_proposed"
+    HELD = "correction_held"
     APPROVED = "approved"
     REJECTED = "rejected"
     WITHDRAWN = "withdrawn"

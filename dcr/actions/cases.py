@@ -8,6 +8,7 @@ from django.db import models
 
 from dcr import external_info
 from dcr.actions import chores
+from dcr.actions.telling import tell_requesters
 from dcr.models import Chore, Decider, Request, Settings, Status, Validation
 from dcr.models.requests import REPLACED, WITHDRAWN
 from dcr.stages import PROPOSED, Role
@@ -23,6 +24,8 @@ def stage_of(request: Request) -> Role:
         return Role.APPROVED
     if request.status == Status.REJECTED:
         return Role.WITHDRAWN if request.reason in (WITHDRAWN, REPLACED) else Role.REJECTED
+    if request.held:
+        return Role.HELD
     if request.stuck:
         return Role.STUCK
     if request.clashes:
@@ -62,12 +65,18 @@ def mark_sent(request: Request, receipt: str = "SUCCESS") -> None:
     append_info(request, external_info.submitted(request.client_id, now, receipt))
 
 
+def send_without_vendor(settings: Settings, request: Request) -> None:
+    """With no vendor to call, a request counts as sent as soon as it could be."""
+    if not settings.vendor_url and stage_of(request) == Role.QUEUED:
+        mark_sent(request)
+
+
 class Case:
     """A request whose item is locked. Give its lists and mappings new values: changes inside them are not seen."""
 
     def __init__(self, work: Work, request: Request) -> None:
         self.work, self.request, self.validation = work, request, request.validation
-        self.started_in = self.role
+        self.started_in, self.stood_at = self.role, stage_of(request)
         self.stored = dict(vars(request)), dict(vars(self.validation))
 
     @property
@@ -129,6 +138,9 @@ def _finish(cases: Collection[Case]) -> None:
             case.place()
     save_changed([(case.request, case.stored[0]) for case in cases])
     save_changed([(case.validation, case.stored[1]) for case in cases])
+    tell_requesters(
+        (case.work.item, case.request, stage) for case in cases if (stage := stage_of(case.request)) != case.stood_at
+    )
     chores.arrange(
         Settings.current(),
         {case.request.pk: chores_of(case.request, case.role) for case in cases},

@@ -15,9 +15,8 @@ RETRY = timedelta(seconds=2), timedelta(minutes=5)
 
 
 class Lock(IntEnum):
-    """Advisory locks. The first three last for a transaction, and come after the catalog's and before any item."""
+    """Advisory locks. The first two last for a transaction, and come after the catalog's and before any item."""
 
-    STORE = 0x41544401
     UPLOAD = 0x41544402
     TRACE = 0x41544403
     SUBMIT = 0x41544404

@@ -1,9 +1,10 @@
 """What stewards decide, by the built-in transitions of a request's item."""
 
+from dcr.actions import corrections
 from dcr.actions.cases import holding_cases
 from dcr.actions.settling import settle_now
 from dcr.models import Decider, Request, Settings
-from dcr.models.requests import BY_STEWARDS, WITHDRAWN
+from dcr.models.requests import BY_STEWARDS, REPLACED, WITHDRAWN
 from dcr.stages import PROPOSED, Role
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden
@@ -32,8 +33,11 @@ def moved(move: Move) -> None:
             request.clashes = []
             # What the vendor has validated stays validated when stewards clear its way.
             case.approve(Decider(request.approved_by or Decider.STEWARDS), steward)
-        elif target in (Role.REJECTED, Role.WITHDRAWN):
-            case.reject(BY_STEWARDS if target == Role.REJECTED else WITHDRAWN, steward)
+        elif target == Role.REJECTED:
+            case.reject(BY_STEWARDS, steward)
+        elif target == Role.WITHDRAWN:
+            case.reject(REPLACED if Request.objects.filter(replaces=request).exists() else WITHDRAWN, steward)
         elif target not in PROPOSED and move.source.role == Role.STUCK:
             request.problem, request.stuck = "", False
-    settle_now(Settings.current(), [move.item.pk])
+    settings = Settings.current()
+    settle_now(settings, [request.pk, *corrections.resolve(STEWARDS, settings, [case], steward)])

@@ -9,10 +9,10 @@ from django.utils.text import Truncator
 
 from dcr import external_info
 from dcr.actions import chores
-from dcr.actions.cases import chores_of, mark_sent, stage_of
+from dcr.actions.cases import chores_of, send_without_vendor, stage_of
 from dcr.asking import checked_source
 from dcr.hubs.protocol import Hub, Profile, Proposal, Value
-from dcr.models import Decider, Request, Settings, Validation
+from dcr.models import Request, Settings, Validation
 from dcr.models.settings import REQUESTS
 from dcr.queries import grants
 from tracker.common import clock
@@ -64,10 +64,8 @@ def new_request(
 @transaction.atomic
 def enter(actor: Actor, settings: Settings, requests: Sequence[Request]) -> None:
     grants.require_work(Access(actor, catalog.hold()), "raise data change requests")
-    if not settings.vendor_url:
-        for request in requests:
-            if request.route == Decider.VENDOR and not request.validation.sent_at:
-                mark_sent(request)
+    for request in requests:
+        send_without_vendor(settings, request)
     if (hub := settings.hub()).local:
         _enter_in_hub(actor, hub, requests)
 

@@ -1,14 +1,12 @@
 """Storing the vendor's answers. Trace reads them afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db import transaction
 
-from dcr.actions import chores
 from dcr.actions.configuring import stored_settings
 from dcr.actions.tracing import trace_now
 from dcr.decision import MAX_NAME, Response, text_in
@@ -25,6 +23,9 @@ MAX_PAYLOAD_BYTES = 64 * 1024
 STREAM_EVENTS, STREAM_SPAN = 25, timedelta(seconds=2)
 
 _canonical = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
+
+Key = tuple[str, str]
+"""An event's id and digest."""
 
 
 class Arrival(NamedTuple):
@@ -46,7 +47,7 @@ def post_events(actor: Actor, events: Sequence[bytes]) -> list[Stored | Refusal]
         stored_settings()
     read = [_read(each) for each in events]
     stored = store(actor, [each for each in read if isinstance(each, Arrival)])
-    if stored and not _in_a_stream(stored[0].id):
+    if (new := [each.id for each in stored if not each.repeated]) and not _in_a_stream(new[0]):
         trace_now()
     in_order = iter(stored)
     return [next(in_order) if isinstance(each, Arrival) else each for each in read]
@@ -54,7 +55,12 @@ def post_events(actor: Actor, events: Sequence[bytes]) -> list[Stored | Refusal]
 
 def _in_a_stream(event_id: int) -> bool:
     """A stream is left to the worker, whose batches cost a tenth as much for each event."""
-    return Event.objects.filter(pk=event_id - STREAM_EVENTS, received_at__gt=clock.now() - STREAM_SPAN).exists()
+    earlier = sql.run(
+        "SELECT received_at FROM dcr_event WHERE id < %s ORDER BY id DESC OFFSET %s LIMIT 1",
+        event_id,
+        STREAM_EVENTS - 1,
+    )
+    return bool(earlier) and earlier[0][0] > clock.now() - STREAM_SPAN
 
 
 def _read(raw: bytes) -> Arrival | Refusal:
@@ -77,27 +83,37 @@ def arrival(event_id: str, payload: Any) -> Arrival:
     return Arrival(event_id, sha256(canonical).hexdigest(), Response.read(payload).client_id, exactjson.dumps(payload))
 
 
-@transaction.atomic
 def store(actor: Actor, arrivals: Sequence[Arrival]) -> list[Stored]:
-    event_ids = list({each.event_id for each in arrivals})
-    # An id has one first use. Ids share 64 locks, since a lock for each would be too many for a long list.
-    sql.run(
-        """SELECT pg_advisory_xact_lock(%s::int, share)
-        FROM (SELECT DISTINCT hashtext(id) & 63 AS share FROM unnest(%s::text[]) id ORDER BY 1) shares""",
-        chores.Lock.STORE.value,
-        event_ids,
+    """The table's two unique constraints say which event is the first under its id, and which is a repeat."""
+    distinct = {each[:2]: each for each in arrivals}
+    new = _insert(actor, distinct.values(), reuses_id=False)
+    ids = new | (_stored_ids(distinct.keys() - new.keys()) if len(new) < len(distinct) else {})
+    if rivals := [each for key, each in distinct.items() if key not in ids]:
+        new |= _insert(actor, rivals, reuses_id=True)
+        ids |= _stored_ids([each[:2] for each in rivals])
+    return [Stored(ids[each[:2]], repeated=new.pop(each[:2], None) is None) for each in arrivals]
+
+
+def _insert(actor: Actor, arrivals: Iterable[Arrival], *, reuses_id: bool) -> dict[Key, int]:
+    """They are numbered in the order given, and written in that of their ids so that two lists cannot deadlock."""
+    rows = sql.run(
+        """WITH numbered AS MATERIALIZED (
+            SELECT nextval('dcr_event_id_seq') AS id, *
+            FROM json_to_recordset(%s::json) given (event_id text, digest text, client_id text, payload text)
+        )
+        INSERT INTO dcr_event (id, event_id, digest, client_id, payload, sender, received_at, reuses_id, outcome)
+        SELECT *, %s, %s, %s, 'stored' FROM numbered ORDER BY event_id, CASE WHEN %s THEN digest END, id
+        ON CONFLICT DO NOTHING RETURNING event_id, digest, id""",
+        exactjson.dumps([each._asdict() for each in arrivals]),
+        actor.name,
+        clock.now(),
+        reuses_id,
+        reuses_id,
+        prepare=True,
     )
-    rows = sql.run("SELECT id, event_id, digest FROM dcr_event WHERE event_id = ANY(%s::text[])", event_ids)
-    known = {(event_id, digest): pk for pk, event_id, digest in rows}
-    used = {event_id for event_id, _ in known}
-    ids = iter(sql.next_ids("dcr_event", len({each[:2] for each in arrivals} - known.keys())))
-    results, new, now = [], [], clock.now()
-    for each in arrivals:
-        if not (repeated := each[:2] in known):
-            known[each[:2]] = next(ids)
-            new.append((known[each[:2]], *each, actor.name, now, each.event_id in used, Event.Outcome.STORED.value))
-            used.add(each.event_id)
-        results.append(Stored(known[each[:2]], repeated))
-    if new:
-        sql.copy("dcr_event (id, event_id, digest, client_id, payload, sender, received_at, reuses_id, outcome)", new)
-    return results
+    return {(event_id, digest): pk for event_id, digest, pk in rows}
+
+
+def _stored_ids(keys: Collection[Key]) -> dict[Key, int]:
+    rows = Event.objects.filter(event_id__in={event_id for event_id, _ in keys}).values_list("event_id", "digest", "pk")
+    return {(event_id, digest): pk for event_id, digest, pk in rows}

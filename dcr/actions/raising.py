@@ -7,17 +7,15 @@ from typing import NamedTuple
 from django.db import transaction
 
 from dcr import external_info
-from dcr.actions import chores
+from dcr.actions import chores, corrections
 from dcr.actions.cases import holding_cases
 from dcr.actions.configuring import stored_settings
 from dcr.actions.entering import enter, new_request
-from dcr.actions.settling import settle_now
 from dcr.actions.tracing import trace_now
 from dcr.asking import Asked, Wish
 from dcr.decision import MAX_NAME, moment_of, text_in
 from dcr.hubs.protocol import REQUEST_URI, ChangeRequest
 from dcr.models import Decider, Event, Request, Settings, Status, Validation
-from dcr.models.requests import REPLACED
 from dcr.queries import grants, requests
 from dcr.request_sheet import read_requests
 from dcr.stages import CORRECTABLE
@@ -60,7 +58,10 @@ def upload_requests(actor: Actor, data: bytes, *, dry_run: bool = False) -> Uplo
 def resubmit(
     actor: Actor, request_id: int, *, changes: Sequence[Wish] | None = None, country: str = "", comment: str = ""
 ) -> Request:
-    """Replace a request with a new one, which is decided afresh. Without `changes`, it asks for the same values."""
+    """Make a new request, which is decided afresh. Without `changes`, it asks for the same values.
+
+    Where the old one is still open, this proposes its withdrawal, and the new one is held until then.
+    """
     old = requests.one(Access(actor), request_id)
     settings = _authorised(actor)
     if changes is None:
@@ -76,11 +77,12 @@ def resubmit(
         if case.role not in CORRECTABLE:
             stage = case.work.catalog.queues[case.work.item.queue_id].label
             raise Conflict(f"A request in {stage} cannot be resubmitted.", code="wrong_queue")
+        request.held = case.request.is_open
         enter(actor, settings, made)
-        case.note(f"corrected and resubmitted it as #{request.pk}", replaced_by=request.pk)
-        if case.request.is_open:
-            case.reject(REPLACED, actor.name)
-    settle_now(settings, [old.pk])
+        if request.held:
+            corrections.propose(case, request)
+        else:
+            case.note(f"corrected and resubmitted it as #{request.pk}", replaced_by=request.pk)
     return request
 
 

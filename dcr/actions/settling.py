@@ -23,6 +23,8 @@ from dcr.stages import Role
 from tracker.public.items import Access, catalog
 
 BATCH = 250
+# About an hour. Nobody can move a request that is being applied, so one that always fails must not stay there.
+MOST_TRIES = 20
 
 
 def settle_now(settings: Settings, ids: Collection[int]) -> None:
@@ -48,8 +50,8 @@ def settle_batch() -> int:
                 _settle(settings, hub, tries)
         except Failure as failure:
             with holding_cases(HUB, tries) as cases:
-                for case in cases.values():
-                    case.hinder(failure.detail, for_good=False)
+                for pk, case in cases.items():
+                    case.hinder(failure.detail, for_good=case.role == Role.APPLYING and tries[pk] >= MOST_TRIES)
             after_failure(settings, "hub", failure, max(tries.values()))
         return len(tries)
 

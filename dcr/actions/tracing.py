@@ -5,13 +5,14 @@ import logging
 from django.db import OperationalError, transaction
 
 from dcr import external_info
-from dcr.actions import chores
+from dcr.actions import chores, corrections
 from dcr.actions.cases import Case, append_info, holding_cases, mark_sent, save_changed
 from dcr.actions.exceptions import Oddity, close_exceptions, raise_exceptions
 from dcr.actions.settling import settle_now
 from dcr.decision import Response, Verdict
 from dcr.hubs.protocol import ONEKEY, OWN_ID_KIND
 from dcr.models import Decider, Event, Request, Settings, Status, Validation
+from dcr.stages import Role
 from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.public.items import catalog
@@ -27,7 +28,7 @@ _STATES = {None: State.PENDING, Verdict.APPROVE: State.APPROVED, Verdict.REJECT:
 _ODD: dict[str, str] = {
     Outcome.CONTRADICTS: "contradicts the decision on request {request}",
     Outcome.UNMATCHED: "matches no request",
-    Outcome.NOT_ASKED: "is for request {request}, which stewards decide",
+    Outcome.NOT_ASKED: "is for request {request}, which was not sent to the vendor",
     Outcome.ID_REUSED: "has the eventId of an earlier event that said something else",
 }
 
@@ -55,9 +56,11 @@ def trace_batch() -> int:
             for event in events:
                 event.request_id, event.traced_at = ids.get(event.client_id), clock.now()
                 event.outcome = _trace(settings, event, cases.get(event.request_id or 0))
+        overtaken = [case for case in cases.values() if case.started_in == Role.TO_WITHDRAW]
+        corrected = corrections.resolve(TRACE, settings, overtaken, ONEKEY)
         _report(settings, events)
         save_changed(stored)
-    settle_now(settings, ids.values())
+    settle_now(settings, [*cases, *corrected])
     return len(events)
 
 
@@ -67,7 +70,7 @@ def _trace(settings: Settings, event: Event, case: Case | None) -> Outcome:
     if case is None:
         return Outcome.UNMATCHED
     request, response = case.request, Response.read(event.payload)
-    if request.route != Decider.VENDOR:
+    if request.route != Decider.VENDOR or request.held:
         return Outcome.NOT_ASKED
     own_id = f"{OWN_ID_KIND[request.type]}EidValidated"
     brings_id = response.verdict == Verdict.APPROVE and own_id in response.ids

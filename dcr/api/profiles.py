@@ -56,7 +56,7 @@ class ProfileRevision(serializers.Serializer):
     id = IntegerField()
     at = serializers.DateTimeField()
     actor = CharField()
-    cause = CharField(help_text="import, event or request.")
+    cause = CharField(help_text="import or request.")
     change_request = CharField(allow_null=True, help_text="Its URI in the hub.")
     request = IntegerField(allow_null=True)
     changes = ProfileChange(many=True)

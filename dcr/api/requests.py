@@ -70,7 +70,7 @@ class OneRequest(_View):
 class Resubmission(_View):
     @extend_schema(operation_id="resubmit_dcr", request=shapes.DcrCorrection, responses={201: shapes.Dcr})
     def post(self, request: Request, id: int) -> Response:
-        """Replace an open or rejected request with a corrected one. The answer is the new request."""
+        """Correct a request. The answer is the new one, which is held until an open one has been withdrawn."""
         return self.shown(raising.resubmit(self.actor, id, **self.body(shapes.DcrCorrection)).pk, 201)
 
 

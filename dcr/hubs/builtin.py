@@ -55,14 +55,6 @@ class BuiltinHub:
                 found.setdefault(held, []).append(uri)
         return found
 
-    @transaction.atomic(savepoint=False)
-    def record_vendor_ids(self, ids: Mapping[str, Sequence[VendorId]], *, by: str) -> None:
-        editing = store.Editing(ids.keys())
-        for uri, draft in editing.drafts.items():
-            draft.add_ids(ids[uri])
-            editing.revise(draft, by, "event")
-        editing.save()
-
     def open(self, proposals: Sequence[Proposal], *, by: str) -> list[str]:
         rows = [
             HubRequest(

@@ -172,9 +172,6 @@ class Hub(Protocol):
     def holders(self, ids: Collection[VendorId]) -> dict[VendorId, list[str]]:
         """The URIs of the profiles that hold each id. One that none holds is left out."""
 
-    def record_vendor_ids(self, ids: Mapping[str, Sequence[VendorId]], *, by: str) -> None:
-        """Give profiles, by URI, these ids beside those that they have."""
-
     def open(self, proposals: Sequence[Proposal], *, by: str) -> list[str]:
         """Make a change request for each, and return their URIs in order."""
 

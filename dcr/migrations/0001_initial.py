@@ -74,6 +74,10 @@ class Migration(migrations.Migration):
                     models.TextField(blank=True, help_text="Why it was rejected: the vendor's status, or a few words."),
                 ),
                 ("closed_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "held",
+                    models.BooleanField(default=False, help_text="Whether the request that it replaces is still open."),
+                ),
                 ("awaits_ov", models.BooleanField(default=False, verbose_name="waits for the OV URI")),
                 (
                     "clashes",
@@ -539,7 +543,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("at", models.DateTimeField()),
                 ("actor", models.TextField()),
-                ("cause", models.TextField(help_text="import, event or request.")),
+                ("cause", models.TextField(help_text="import or request.")),
                 ("request", models.TextField(blank=True, help_text="The change request's URI.")),
                 ("changes", models.JSONField(help_text="Rows of attribute, old value, new value and source.")),
                 (

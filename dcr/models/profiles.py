@@ -66,12 +66,12 @@ class HubRequest(models.Model):
 
 
 class HubRevision(models.Model):
-    """What one request, import or event did to a profile."""
+    """What one request or import did to a profile."""
 
     profile = models.ForeignKey(HubProfile, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField()
     actor = models.TextField()
-    cause = models.TextField(help_text="import, event or request.")
+    cause = models.TextField(help_text="import or request.")
     request = models.TextField(blank=True, help_text="The change request's URI.")
     changes = models.JSONField(help_text="Rows of attribute, old value, new value and source.")
 

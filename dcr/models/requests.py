@@ -48,6 +48,7 @@ class Request(models.Model):
     decider = models.TextField(blank=True, help_text="OneKey, or the steward who had the last word.")
     reason = models.TextField(blank=True, help_text="Why it was rejected: the vendor's status, or a few words.")
     closed_at = models.DateTimeField(null=True, blank=True)
+    held = models.BooleanField(default=False, help_text="Whether the request that it replaces is still open.")
     awaits_ov = models.BooleanField("waits for the OV URI", default=False)
     clashes = ExactJSON(default=list, help_text="What has changed in the profile since entry.")
     overruled = ExactJSON(default=dict, help_text="The newer values that stewards have agreed to overwrite.")

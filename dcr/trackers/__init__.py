@@ -27,6 +27,7 @@ _REQUESTS = Blueprint(
         Stage(Role.TO_APPROVE, "Approval proposed", color=_AMBER, ttl=_DAY),
         Stage(Role.TO_REJECT, "Rejection proposed", color=_AMBER, ttl=_DAY),
         Stage(Role.TO_WITHDRAW, "Withdrawal proposed", color=_AMBER, ttl=_DAY),
+        Stage(Role.HELD, "Correction held", color=_AMBER, ttl=_DAY),
         Stage(Role.APPROVED, "Approved", "final"),
         Stage(Role.REJECTED, "Rejected", "final"),
         Stage(Role.WITHDRAWN, "Withdrawn", "final"),

@@ -3,9 +3,8 @@
 import pytest
 
 from dcr.hubs.builtin import BuiltinHub
-from dcr.hubs.protocol import VendorId
 from dcr.models import HubProfile
-from tests.support.dcr_hub import change_profile
+from tests.support.dcr_hub import change_profile, import_id
 from tests.support.dcr_requests import event, exceptions, profile
 
 
@@ -83,7 +82,7 @@ def waiting(office, doctor):
 
 def test_a_waiting_request_says_what_for_and_notices_an_import_by_itself(office, doctor, waiting):
     assert f"{doctor}: its individual id" in office.shown(waiting)["waiting_for"]
-    BuiltinHub().record_vendor_ids({doctor: [VendorId("individual", "WCAM7")]}, by="import")
+    import_id(doctor, "WCAM7")
     office.work(hours=1, seconds=31)
 
     row = office.shown(waiting)
@@ -112,7 +111,7 @@ def test_two_stewards_can_end_the_wait(office, waiting):
 
 def test_an_id_that_comes_while_withdrawal_is_proposed_waits_for_the_stewards(office, doctor, waiting):
     office.move("steward", waiting, "Propose withdrawal")
-    BuiltinHub().record_vendor_ids({doctor: [VendorId("individual", "WCAM7")]}, by="import")
+    import_id(doctor, "WCAM7")
     office.work(hours=2)
     assert office.state(waiting)[1] == "withdrawal_proposed"
     office.move("checker", waiting, "Drop proposal")

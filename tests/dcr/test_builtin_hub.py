@@ -9,7 +9,7 @@ from dcr.hubs import connect
 from dcr.hubs.protocol import Applied, Change, Clash, Conflicted, HubSettings, Refused, VendorId
 from dcr.models import HubProfile, HubRevision
 from tests.support import racing
-from tests.support.dcr_hub import approval, change_profile, make_profile
+from tests.support.dcr_hub import approval, change_profile, import_id, make_profile
 
 pytestmark = pytest.mark.django_db
 hub = connect(HubSettings())
@@ -90,11 +90,11 @@ def test_the_ov_uri_exists_once_the_profile_holds_the_id_for_its_type():
     uri = make_profile(LastName="Roy", vendor_ids=[VendorId("workplace", "WCAH001")])
     assert profile(uri).ov_uri() == ""
     for _ in range(2):
-        hub.record_vendor_ids({uri: [ID]}, by="feed")
+        import_id(uri, ID.value)
     assert profile(uri).ov_uri() == profile(uri).ov_uri("WCAM001") == f"{uri}/crosswalks/WCAM001"
     assert profile(uri).ov_uri("WCAM002") == ""
     assert hub.holders([ID, VendorId("workplace", "WCAM001")]) == {ID: [uri]}
-    assert HubRevision.objects.filter(cause="event").count() == 1
+    assert HubRevision.objects.filter(cause="import").count() == 1
 
 
 def test_search_ignores_case_and_accents_and_pages_newest_first():

@@ -161,7 +161,7 @@ def test_a_conflict_stands_until_a_steward_overrules_it(tenant, hub, at_the_last
 def test_an_id_that_another_profile_holds_is_refused_rather_than_merged(tenant, hub):
     holder = tenant.add(LastName="Roy")
     for _ in range(2):
-        hub.record_vendor_ids({holder: [ID]}, by="feed")
+        hub.apply([approval(hub, holder, ("LastName", "Roy", "Roy"), vendor_ids=[ID])])
     assert len(posts(tenant, "crosswalks")) == 1
     (outcome,) = hub.apply([approval(hub, "", *NEW, vendor_ids=[ID])])
     assert holder in outcome.reason

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dcr.actions.settling import MOST_TRIES
 from tests.support.dcr_reltio import CLIENT, SECRET, Tenant, error
 from tests.support.dcr_requests import exceptions
 from tracker.actions.configuration import Misconfigured
@@ -40,6 +41,28 @@ def test_a_request_is_approved_only_once_the_hub_has_taken_it(office, tenant):
     office.work(seconds=5)
     assert (office.state(pk)[0], theirs["state"]) == ("APPROVED", "APPLIED")
     assert theirs["externalInfo"] == office.shown(pk)["externalInfo"] | {"Ticket": "T-1"}
+
+
+def test_an_approval_that_the_hub_fails_for_an_hour_goes_to_a_steward(office, tenant):
+    office.answer(pk := office.ask(), "VAS_FOUND")
+    for turn in range(MOST_TRIES):
+        assert office.state(pk)[1] == "applying"
+        tenant.mishaps["_apply"] = error(500, "Sorry.")
+        office.work(minutes=6 * turn)
+    assert office.state(pk)[1] == "stuck"
+
+    office.move("steward", pk, "Try again")
+    office.work()
+    assert (office.state(pk)[0], len(tenant.entities)) == ("APPROVED", 1)
+
+
+def test_a_rate_limit_that_names_no_wait_still_holds_back_every_call(office, tenant):
+    asked = [office.ask() for _ in range(3)]
+    tenant.mishaps["changeRequests"] = error(429, "Too many requests.")
+    office.work()
+    assert not tenant.requests
+    office.work(minutes=1)
+    assert len(tenant.requests) == len(asked)
 
 
 def test_a_new_profile_is_made_once_when_the_hubs_answer_is_lost(office, tenant):

@@ -5,7 +5,7 @@ import pytest
 from dcr.actions.raising import register, resubmit
 from dcr.asking import Wish
 from dcr.hubs.builtin import BuiltinHub
-from dcr.models import Chore, Route
+from dcr.models import Chore, HubProfile, Route
 from tests.support.cast import SYSTEM
 from tests.support.dcr_hub import approval, change_profile
 from tests.support.dcr_requests import exceptions, profile
@@ -103,9 +103,43 @@ def test_no_added_transition_or_linked_progress_decides_a_request(office, apply)
     assert office.state(pk) == ("PENDING", "submitted")
 
 
-def test_a_correction_replaces_an_open_request_and_a_late_answer_to_the_old_one_decides_nothing(office, doctor):
+def test_a_correction_waits_unsent_until_a_second_steward_withdraws_the_request(office, simulator, doctor):
     old = office.ask(doctor, LastName="Ryo")
     new = resubmit(office.checker, old, changes=[Wish("LastName", "Roy")]).pk
+    office.work()
+    assert [office.state(pk)[1] for pk in (old, new)] == ["withdrawal_proposed", "correction_held"]
+    assert (office.answer(new, "VAS_FOUND"), simulator.cases) == ("not_asked", {})
+    assert refused("four_eyes", office.move, "checker", old, "Confirm withdrawal")
+    assert refused("wrong_queue", office.move, "third", new, "Propose approval")
+    assert refused("wrong_queue", resubmit, office.third, new)
+
+    office.move("third", old, "Confirm withdrawal")
+    office.work()
+    assert list(simulator.cases) == [office.shown(new)["request_client_id"]]
+
+
+def test_a_held_correction_lapses_when_its_proposal_is_dropped_or_the_vendor_approves(office):
+    old = office.ask()
+    first = resubmit(office.steward, old).pk
+    office.move("checker", old, "Drop proposal")
+    assert (office.state(old)[1], office.state(first)[1]) == ("submitted", "withdrawn")
+
+    second = resubmit(office.steward, old).pk
+    office.answer(old, "VAS_FOUND")
+    assert (office.state(old)[1], office.state(second)[1]) == ("approved", "withdrawn")
+    assert (HubProfile.objects.count(), Chore.objects.count(), office.shown(old)["replaced_by"]) == (1, 0, None)
+
+
+def test_a_held_correction_goes_ahead_when_the_vendor_rejects_the_request(office):
+    new = resubmit(office.steward, old := office.ask()).pk
+    office.answer(old, "VAS_NOT_FOUND")
+    assert (office.state(old)[1], office.state(new)[1]) == ("rejected", "submitted")
+
+
+def test_a_correction_replaces_an_open_request_and_a_late_answer_to_the_old_one_decides_nothing(office, doctor):
+    old = office.ask(doctor, LastName="Ryo")
+    new = resubmit(office.steward, old, changes=[Wish("LastName", "Roy")]).pk
+    office.move("checker", old, "Confirm withdrawal")
     was, now = office.shown(old), office.shown(new)
     assert (was["status"], was["reason"], was["replaced_by"], now["replaces"]) == ("REJECTED", "Replaced", new, old)
     assert was["request_client_id"] != now["request_client_id"]
@@ -131,5 +165,6 @@ def test_a_rejected_request_is_resubmitted_once_against_the_profile_as_it_is_now
 
 def test_whoever_corrects_a_request_cannot_approve_the_correction(office):
     Route.objects.create()
-    new = resubmit(office.checker, office.ask(), changes=[Wish("LastName", "Mine")]).pk
+    new = resubmit(office.checker, old := office.ask(), changes=[Wish("LastName", "Mine")]).pk
+    office.move("third", old, "Confirm withdrawal")
     assert refused("four_eyes", office.move, "checker", new, "Approve")

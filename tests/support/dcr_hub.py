@@ -1,7 +1,9 @@
 """Profiles and approvals for tests of the hubs."""
 
+from dcr.actions.profiles import import_profiles
 from dcr.hubs.builtin import BuiltinHub
 from dcr.hubs.protocol import Approval, Change, Proposal
+from tests.support.cast import SYSTEM
 
 
 def approval(hub, entity="", *changes, type="HCP", country="CA", source="CRM", **more):
@@ -28,3 +30,7 @@ def change_profile(entity, hub=None, *, source="ERP", **values):
     changes = [(name, profile.value(name), value) for name, value in values.items()]
     (applied,) = hub.apply([approval(hub, entity, *changes, type=profile.type, source=source)])
     assert applied.entity == entity
+
+
+def import_id(entity, vendor_id):
+    import_profiles(SYSTEM, f"uri,onekey_id\n{entity},{vendor_id}\n".encode())

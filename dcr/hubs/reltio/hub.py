@@ -76,12 +76,6 @@ class ReltioHub:
                     found[each] = uris
         return found
 
-    def record_vendor_ids(self, ids: Mapping[str, Sequence[VendorId]], *, by: str) -> None:
-        for uri, profile in self.profiles(ids.keys()).items():
-            if new := own_ids(profile.type, (each for each in ids[uri] if each not in profile.vendor_ids)):
-                crosswalks = [{"type": self._sources.theirs(ONEKEY), "value": each} for each in new]
-                self._api.post(f"{profile.uri}/crosswalks", crosswalks)
-
     def open(self, proposals: Sequence[Proposal], *, by: str) -> list[str]:
         made = (shaped(self._api.post("changeRequests"), dict[str, Any]) for _ in proposals)
         # The documentation spells it both ways.
@@ -138,8 +132,14 @@ class ReltioHub:
                 if not (dcr := self._dcr(uri)) or dcr.standing != "applied":
                     return self._conflict(proposal, self._entity(proposal.entity)) or Refused(failure.detail)
         entity = proposal.entity or self._complete(approval)
-        self.record_vendor_ids({entity: approval.vendor_ids} if approval.vendor_ids else {}, by=approval.by)
+        self._add_crosswalks(entity, own_ids(proposal.type, approval.vendor_ids))
         return Applied(entity)
+
+    def _add_crosswalks(self, uri: str, ids: Sequence[str]) -> None:
+        if ids and (entity := self._entity(uri)):
+            held = {each.value for each in reading.profile(entity, self._sources).vendor_ids}
+            if new := [{"type": self._sources.theirs(ONEKEY), "value": each} for each in ids if each not in held]:
+                self._api.post(f"{entity.uri}/crosswalks", new)
 
     def _fill(self, approval: Approval, staged: reading.Staged) -> Conflicted | Refused | None:
         """Put into the change request what it lacks, unless it must not be applied."""
