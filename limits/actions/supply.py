@@ -16,6 +16,7 @@ from tracker.common.cubes import Dated
 from tracker.common.errors import Refusal
 
 LOOK_EVERY = timedelta(minutes=1)
+USUAL_OVER_DATES = 5
 
 
 def hold(cube: Cube) -> Supply:
@@ -84,11 +85,20 @@ def _store_dates(cube: Cube, dates: Mapping[date, Dated], cause: str = Arrival.C
     return bool(changed)
 
 
+def _slices_due(cube: Cube, latest: date) -> list[str]:
+    """Those that the cube lists, or else those that its recent dates had: the first to come is not the whole date."""
+    if cube.slice_names:
+        return cube.slice_names
+    recent = cube.dates.filter(day__lt=latest).order_by("-day").values("day")[:USUAL_OVER_DATES]
+    usual = Part.objects.filter(cube=cube, day__in=recent, in_force=True).exclude(slice="")
+    return sorted(dict(usual.values_list("slice", "load__slice")).values())
+
+
 def _gap(cube: Cube, latest: date) -> str:
     """Why the latest date's facts are not the whole picture, if they are not."""
     in_force = Part.objects.filter(cube=cube, day=latest, in_force=True)
     held = dict(in_force.values_list("slice", "load__loaded_at"))
-    if "" not in held and (missing := [name for name in cube.slice_names if fold(name) not in held]):
+    if "" not in held and (missing := [name for name in _slices_due(cube, latest) if fold(name) not in held]):
         return f"The facts for {latest} still lack {', '.join(missing)}."
     withdrawn = Part.objects.filter(
         cube=cube,

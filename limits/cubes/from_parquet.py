@@ -42,7 +42,12 @@ def read(cube: Cube, data: bytes, hints: Hints, duck: "DuckDBPyConnection", fold
     header = tables.Table([tables.Column(name, (), ()) for name in types], [], [], [], "")
     aliases = {name: f"p{index}" for index, name in enumerate(types)}
     rows = f"{file} WITH ORDINALITY sent({', '.join(aliases.values())}, place)"
-    sent = Sent(rows, "place", texts={each.name: f"{aliases[each.name]}::VARCHAR" for each in storable(header, cube)})
+    sent = Sent(
+        rows,
+        "place",
+        next(iter(types)),
+        texts={each.name: f"{aliases[each.name]}::VARCHAR" for each in storable(header, cube)},
+    )
 
     def parsed(name: str, parse: Callable[[tables.Column], Sequence[object]]) -> str:
         """Text where values belong is read as a table's is, each spelling once."""

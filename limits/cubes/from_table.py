@@ -9,7 +9,6 @@ from pathlib import Path
 
 from limits.cubes.duck import staged
 from limits.cubes.sent import Hints, Sent, days_of, no_facts, storable, wanted_names
-from limits.cubes.totals import check_totals
 from limits.models import Cube
 from tracker.common import tables
 from tracker.common.errors import Invalid
@@ -18,22 +17,17 @@ from tracker.common.tables.numbers import readings
 
 _PLAIN = re.compile(r"(-?[0-9]{1,40}(\.[0-9]{1,40})?)?")
 _TWO_READINGS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_TWO_WAYS = re.compile(r"\D*[1-9][0-9]{0,2}[.,][0-9]{3}\D*")
 
 
 def read(cube: Cube, data: bytes, hints: Hints, folder: Path) -> Sent:
-    table = tables.read_table(data, expected=wanted_names(cube), **hints._asdict())
+    table = tables.read_table(data, expected=wanted_names(cube), amounts=cube.spec.numbers, **hints._asdict())
     if not table.row_numbers:
         raise no_facts()
     columns, notes = storable(table, cube), [*table.skipped]
     texts = {column.name: column.texts() for column in columns}
     measured = [table.column(name) for name in cube.spec.numbers]
     numbers = {column.name: _measure(column, measured, table.separator, notes) for column in measured}
-    labels = [
-        texts[column.name]
-        for column in (*map(table.column, cube.level_names), table.columns[0])
-        if column.name in texts
-    ]
-    notes += check_totals(table.row_numbers, labels, [*numbers.values()])
     for column in columns:
         # So that a measure which is added later finds its history.
         if column.name not in numbers and _opens_with_a_number(column):
@@ -46,7 +40,9 @@ def read(cube: Cube, data: bytes, hints: Hints, folder: Path) -> Sent:
         written.append(cells)
         return f"c{len(written) - 1}"
 
-    sent = Sent("", "c0::BIGINT", notes=notes, texts={name: add(cells) for name, cells in texts.items()})
+    sent = Sent(
+        "", "c0::BIGINT", table.columns[0].name, notes=notes, texts={name: add(cells) for name, cells in texts.items()}
+    )
     sent.numbers = {name: sent.texts[name] if cells == texts[name] else add(cells) for name, cells in numbers.items()}
     if cube.date_column:
         dated = table.column(cube.date_column)
@@ -62,7 +58,7 @@ def _opens_with_a_number(column: tables.Column) -> bool:
 def _measure(column: tables.Column, measured: list[tables.Column], separator: str, notes: list[str]) -> list[str]:
     """Where no cell of the column settles its decimal mark, the rest of the file may."""
     try:
-        return _numbers(column)
+        return _as_told(column, _numbers(column))
     except Invalid as refusal:
         if refusal.code != "ambiguous_numbers":
             raise
@@ -75,6 +71,28 @@ def _measure(column: tables.Column, measured: list[tables.Column], separator: st
             raise
     notes.append(f"In column {tables.quote(column.name)}, the decimal mark was taken to be a {marks[0]}, since {why}.")
     return _numbers(replace(column, decimal_mark=marks[0]))
+
+
+def _as_told(column: tables.Column, numbers: list[str]) -> list[str]:
+    """One stray "12,34" must not turn 500,000 into 500 where the decimal mark is known to be a point."""
+    if not column.decimal_mark:
+        return numbers
+    told = tables.DECIMAL_MARKS.index(column.decimal_mark)
+    for cell, number in zip(column.cells, numbers, strict=True):
+        if isinstance(cell, str) and _TWO_WAYS.fullmatch(cell) and None not in (both := readings(cell)):
+            if both[told] == Decimal(number):
+                break
+            row, stray = next(
+                (row, each)
+                for row, each in zip(column.row_numbers, column.cells, strict=True)
+                if readings(each)[told] is None and readings(each) != (None, None)
+            )
+            raise Invalid(
+                f"In column {tables.quote(column.name)}, {tables.quote(stray)} in row {row} is not a number with a "
+                f"decimal {column.decimal_mark}.",
+                code="not_a_number",
+            )
+    return numbers
 
 
 def _numbers(column: tables.Column) -> list[str]:

@@ -23,6 +23,7 @@ class Sent:
 
     rows: str
     row_number: str
+    first_column: str
     day: str = ""
     texts: dict[str, str] = field(default_factory=dict)
     numbers: dict[str, str] = field(default_factory=dict)

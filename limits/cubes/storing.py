@@ -13,6 +13,7 @@ from limits.cubes.duck import NUMBER, PLACES, cause, connected, file_literal, li
 from limits.cubes.facts import last_allowed_day
 from limits.cubes.files import path_of, stored_column
 from limits.cubes.sent import Hints, Sent
+from limits.cubes.totals import check_totals
 from limits.models import Cube
 from tracker.common import exactjson, tables
 from tracker.common.cubes import Dated
@@ -56,6 +57,7 @@ def store(cube: Cube, data: bytes, as_of: date | None, hints: Hints) -> Stored:
             else:
                 sent = from_table.read(cube, data, hints, folder)
             _check(duck, cube, sent)
+            sent.notes += check_totals(duck, cube, sent)
             stored_as, draft = uuid4(), folder / "draft.parquet"
             columns = _columns(sent)
             select = ", ".join(f"{value} AS {name}" for name, value in columns.items())

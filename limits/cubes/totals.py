@@ -1,55 +1,82 @@
-"""Finds the totals among a table's rows, which would count their facts twice."""
+"""Finds the totals among a file's rows, which would count their facts twice."""
 
-import re
-from collections.abc import Sequence
-from decimal import Decimal
-from itertools import accumulate
+from typing import TYPE_CHECKING
 
+from limits.cubes.sent import Sent
+from limits.models import Cube
 from tracker.common import tables
 from tracker.common.errors import Invalid
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
 _WORD = r"((grand|sub)[- ]?)?(totals?|sum|summe|gesamt)"
-_TOTAL = re.compile(rf"{_WORD}:?", re.IGNORECASE)
-_WITH_TOTAL = re.compile(rf"{_WORD}\b.*|.*\b{_WORD}:?", re.IGNORECASE)
-_ROUNDING = Decimal("0.0001")
+_TOTAL = rf"(?i)\s*{_WORD}:?\s*"
+_WITH_TOTAL = rf"(?i)\s*({_WORD}\b.*|.*\b{_WORD}:?\s*)"
+_ROUNDING = 1e-4
+
+# Of the named rows, those that are the sum of the rows since the last one, of those up to the next, or of all others.
+_ADDING_UP = f"""
+    SELECT count(*), min((place, label)) FROM (
+        SELECT *, upto - amount - lag(upto, 1, 0) OVER named AS above,
+            coalesce(lead(upto - amount) OVER named, $whole) - upto AS below
+        FROM (SELECT *, sum(amount) OVER (ORDER BY place ROWS UNBOUNDED PRECEDING) AS upto FROM ({{rows}}))
+        WHERE label IS NOT NULL WINDOW named AS (ORDER BY place))
+    WHERE least(abs(amount - above), abs(amount - below), abs(2 * amount - $whole)) < abs(amount) * {_ROUNDING}
+"""
 
 
-def check_totals(row_numbers: Sequence[int], labels: list[list[str]], amounts: list[list[str]]) -> list[str]:
+def check_totals(duck: "DuckDBPyConnection", cube: Cube, sent: Sent) -> list[str]:
     """Refuse rows that are named like totals and add up like them. The name is no proof: Total is also a company.
 
     Returns remarks on rows that only have the name, or only add up.
     """
-    named: dict[int, str] = {}
-    for column in labels:
-        if suspects := set(filter(_WITH_TOTAL.fullmatch, set(column))):
-            named |= {index: cell for index, cell in enumerate(column) if cell in suspects}
-    for column in amounts if named else ():
-        totals = _adding_up(sorted(named), column)
-        # Of many total return swaps, one may equal its neighbour by chance.
-        if len(totals) * 2 >= len(named):
-            raise Invalid(
-                f"Row {row_numbers[totals[0]]} ({tables.quote(named[totals[0]])}) is the total of other rows, which "
-                "would be counted twice. Take the totals out of the file.",
-                code="total_row",
-            )
-    remarks = [
-        f"Row {row_numbers[index]} ({tables.quote(cell)}) is not the sum of other rows, so it was loaded as a fact."
-        for index, cell in named.items()
-        if _TOTAL.fullmatch(cell)
-    ][:1]
-    last = len(row_numbers) - 1
-    if last > 1 and not any(each[last] for each in labels) and any(_adding_up([last], each) for each in amounts):
-        remarks.append(f"Row {row_numbers[last]} is the sum of the others, but has no name. It was loaded as a fact.")
+    naming, measured = (
+        {*map(tables.fold, [*cube.level_names, sent.first_column])},
+        {*map(tables.fold, cube.spec.numbers)},
+    )
+    labels = [text for name, text in sent.texts.items() if tables.fold(name) in naming] or ["NULL::VARCHAR"]
+    amounts = [f"coalesce({text}::DOUBLE, 0)" for name, text in sent.numbers.items() if tables.fold(name) in measured]
+    if not amounts:
+        return []
+    place, label = sent.row_number, _matching(labels, _WITH_TOTAL)
+    given = ", ".join(f"{each} AS a{n}" for n, each in enumerate(amounts))
+    sums = ", ".join(f"(fsum(a{n}), count_if(a{n} <> 0), arg_max(a{n}, place))" for n in range(len(amounts)))
+    ((named, bare, last, columns),) = duck.execute(
+        f"SELECT count(label), min((place, label)) FILTER (regexp_full_match(label, '{_TOTAL}')), max(place), "
+        f"[{sums}] FROM (SELECT {place} AS place, {label} AS label, {given} FROM {sent.rows})"
+    ).fetchall()
+    remarks = []
+    for amount, (whole, count, stated) in zip(amounts, columns, strict=True):
+        if named:
+            rows = f"SELECT {place} AS place, {label} AS label, {amount} AS amount FROM {sent.rows}"
+            ((found, first),) = duck.execute(_ADDING_UP.format(rows=rows), {"whole": whole}).fetchall()
+            # Of many total return swaps, one may equal its neighbour by chance.
+            if found * 2 >= named:
+                raise _counted_twice(f"Row {first[0]} ({tables.quote(first[1])})")
+        if count > 2 and abs(2 * stated - whole) < abs(stated) * 1e-9:
+            if _is_no_chance(stated, count):
+                raise _counted_twice(f"Row {last}")
+            remarks = [f"Row {last} is the sum of the others, but is not named so. It was loaded as a fact."]
+    if bare:
+        remarks.append(
+            f"Row {bare[0]} ({tables.quote(bare[1])}) is not the sum of other rows, so it was loaded as a fact."
+        )
     return remarks
 
 
-def _adding_up(suspects: list[int], column: list[str]) -> list[int]:
-    """Those that are the sum of the rows since the last suspect, of those up to the next, or of all the others."""
-    before = [*accumulate((Decimal(cell or 0) for cell in column), initial=Decimal(0))]
-    edges, found = [-1, *suspects, len(column)], []
-    for previous, index, following in zip(edges, suspects, edges[2:], strict=False):
-        stated = Decimal(column[index] or 0)
-        sums = before[index] - before[previous + 1], before[following] - before[index + 1], before[-1] - stated
-        if stated and any(abs(stated - each) <= abs(stated) * _ROUNDING for each in sums):
-            found.append(index)
-    return found
+def _matching(labels: list[str], pattern: str) -> str:
+    return "CASE " + " ".join(f"WHEN regexp_full_match({each}, '{pattern}') THEN {each}" for each in labels) + " END"
+
+
+def _is_no_chance(total: float, rows: int) -> bool:
+    """A few round numbers may well add up to the last."""
+    digits = f"{abs(total):.14e}".partition("e")[0].replace(".", "").rstrip("0")
+    return rows > 10 or (rows > 3 and len(digits) > 3)
+
+
+def _counted_twice(row: str) -> Invalid:
+    return Invalid(
+        f"{row} is the total of other rows, which would be counted twice. Take the totals out of the file.",
+        code="total_row",
+    )

@@ -18,7 +18,7 @@ class State(StrEnum):
     EMPTY = "empty"
     STALE = "stale"
     LATE = "late"
-    """Stale, in a cube that names a due time."""
+    """Stale, or still incomplete when due, in a cube that names a due time."""
     INCOMPLETE = "incomplete"
     """A slice of the latest date is missing, or the latest facts were withdrawn."""
     UNREADABLE = "unreadable"
@@ -97,6 +97,8 @@ def _judge(cube: Cube, latest: CubeDate | None, supply: Supply) -> Freshness:
         cause = f"The facts for {expected} were due by {cube.due:%H:%M}. The latest are for {latest.day}."
     elif latest.day < expected:
         state, cause = State.STALE, f"The latest facts are for {latest.day}, and should be for {expected} or later."
+    elif supply.gap and latest.day == expected and cube.due is not None:
+        state, cause = State.LATE, f"The facts for {expected} were due by {cube.due:%H:%M}. {supply.gap}"
     elif supply.gap:
         state, cause = State.INCOMPLETE, supply.gap
     return Freshness(state, cause, expected, latest)

@@ -127,8 +127,50 @@ def test_totals_among_the_rows_refuse_the_file(cube, rows):
 
 
 def test_a_blank_member_that_adds_up_like_a_total_is_loaded_with_a_note(cube):
-    assert "has no name" in load(cube, "Desk,Amount\nA,1\nB,2\n,3\n").notes[0]
+    assert "not named so" in load(cube, "Desk,Amount\nA,1\nB,2\n,3\n").notes[0]
     assert totals(cube)["(blank)"] == 3
+
+
+def test_a_last_row_that_adds_up_past_all_chance_refuses_the_file_whatever_its_name(cube):
+    for name in "", "All desks":
+        assert refused(cube, f"Desk,Amount\nA,1200.5\nB,20\nC,-7\n{name},1213.5\n")[0] == "total_row"
+
+
+def test_a_total_in_parquet_refuses_the_file(cube, parquet):
+    code, detail = refused(cube, parquet("FROM (VALUES ('A', 1), ('B', 2), ('Total', 3)) t(desk, amount)"))
+    assert (code, "Row 3" in detail) == ("total_row", True)
+
+
+def test_a_stray_comma_does_not_overrule_the_decimal_mark_that_was_given(cube):
+    code, detail = refused(cube, 'Desk,Amount\nA,"500,000"\nB,"12,34"\n', hints=Hints(decimal_mark="point"))
+    assert (code, "row 3" in detail) == ("not_a_number", True)
+
+
+def test_a_member_that_is_merged_over_rows_has_them_all_and_a_merged_amount_counts_once(cube):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(1, 1, ["Desk", "Amount"])
+        sheet.merge_range(2, 1, 3, 1, "A")
+        sheet.write_column(2, 2, [1, 2])
+        sheet.write_column(4, 1, ["B", "B"])
+        sheet.merge_range(4, 2, 5, 2, "40")
+    load(cube, file.getvalue())
+    assert totals(cube) == {"A": 3, "B": 40}
+
+
+def test_a_formula_without_its_result_is_not_taken_for_an_empty_cell(cube):
+    def workbook(label):
+        with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([["Desk", "Amount"], ["A", 1], ["B"], [label]]):
+                sheet.write_row(number, 0, row)
+            sheet.write_formula("B4", "=SUM(B2:B3)", value="")
+        return file.getvalue()
+
+    code, detail = refused(cube, workbook("A"))
+    assert (code, "formula in row 4" in detail) == ("not_a_number", True)
+    load(cube, workbook("Total"))
+    assert totals(cube) == {"A": 1, "B": None}
 
 
 def test_a_company_named_total_is_a_fact(cube):

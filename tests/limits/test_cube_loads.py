@@ -116,6 +116,23 @@ def test_a_date_is_incomplete_until_it_has_every_named_slice(db):
     assert freshness(cube).is_fresh
 
 
+def test_slices_that_are_not_listed_are_expected_from_recent_dates(risk):
+    for name in "London", "Paris":
+        load(risk.cube, rows(1), today() - timedelta(2), slice=name)
+    for back in 1, 0:
+        load(risk.cube, rows(1), today() - timedelta(back), slice="london")
+    assert freshness(risk.cube)[:2] == ("incomplete", f"The facts for {today()} still lack Paris.")
+    load(risk.cube, rows(1), slice="PARIS")
+    assert freshness(risk.cube).is_fresh
+
+
+def test_a_slice_that_is_missing_when_it_is_due_is_late(db):
+    cube = make_cube(slices="London\nParis", due=time(0))
+    load(cube, rows(1), expected_day(cube), slice="London")
+    assert freshness(cube).state == "late"
+    assert freshness(cube).cause.endswith("still lack Paris.")
+
+
 def test_a_dated_file_replaces_each_date_that_it_holds_and_announces_those_that_changed(db):
     cube, days = make_cube(levels=[], date_column="Date"), [date(2026, 3, n) for n in (2, 3, 4, 5)]
     load(cube, f"Date,Amount\n{days[0]},1\n{days[1]},2\n{days[2]},3\n")

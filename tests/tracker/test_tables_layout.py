@@ -105,6 +105,45 @@ def test_a_full_last_row_is_data_whatever_it_is_called(last):
     assert (len(table.row_numbers), table.skipped) == (3, [])
 
 
+NARROW = "desk,amount\nA,1\nEmerging Markets Rates,20\n"
+WIDE = "desk,book,ccy,ref,note,amount\nA,x,USD,r,n,1\nB,y,USD,r,n,20\n"
+
+
+def of_amounts(text):
+    table = read_table(text.encode(), expected=["desk", "amount"], amounts=["amount"])
+    return len(table.row_numbers), len(table.skipped)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{WIDE}{name},,,,,500" for name in ("SUM", "New York", "EM: Asia", "#7", "\nNotes")),
+        *(NARROW + last for last in ("C,", "Emerging Markets Credit,", "C,abc", "Source,abc")),
+    ],
+)
+def test_a_last_row_with_an_amount_or_an_empty_place_for_one_is_data(text):
+    assert of_amounts(text) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(NARROW + note for note in ("Unaudited", "(a) Provisional,", "¹ Provisional,", "* provisional, see note")),
+        *(NARROW + note for note in ("Source: Risk, 2026", "\nAs of 5 January, 2027", "\nRows:,2", "\nSource,EIA")),
+        NARROW + "Total (USD),21",
+        WIDE + "Unaudited,,,,,",
+        WIDE + "\nNet of hedges,,,,,7",
+    ],
+)
+def test_a_short_note_under_amounts_is_skipped(text):
+    assert of_amounts(text) == (2, 1)
+
+
+@pytest.mark.parametrize("titles", ["Report,Positions\nDate,2027-01-05\n", "By desk, in USD\nJanuary 5, 2027\n\n"])
+def test_titles_as_wide_as_a_table_whose_header_is_known_are_skipped(titles):
+    assert of_amounts(titles + NARROW) == (2, 2)
+
+
 def test_a_row_of_units_is_skipped_and_reported():
     table = read_table(TABLE.replace("qty\n", "qty\n,-,lots\n").encode())
     assert (content(table), table.skipped) == (CONTENT, ['Row 2, the columns\' units: "-, lots"'])

@@ -42,7 +42,7 @@ class Column:
     date_order: str | None = None
 
     def texts(self) -> list[str]:
-        return [text_of(cell) for cell in self.cells]
+        return [cell if isinstance(cell, str) else text_of(cell) for cell in self.cells]
 
     def numbers(self) -> list[Decimal | None]:
         """A blank or a dash is None. Any other cell that is no number refuses the column."""

@@ -31,16 +31,19 @@ def read_rows(data: bytes, expected: Collection[str]) -> tuple[list[Row], str]:
         separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARACTERS], candidate, expected))
 
     rows = []
-    number = width = 0
+    number = width = room = 0
+    clean = _unwrapped if '="' in text else str.strip
     # StringIO would hold four bytes for every character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
     try:
         # Unless it is strict, the reader lets one stray quote swallow the rows after it.
         for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             number += 1
-            width = max(width, len(record))
-            check_extent(number, width)
-            cells = list(map(_cell, record))
+            if len(record) > width or number > room:
+                width = max(width, len(record))
+                room = check_extent(number, width)
+            # Most columns repeat a few values, which then take their memory once.
+            cells: list[Cell] = list(map(sys.intern, map(clean, record)))
             if any(cells):
                 rows.append(Row(number, cells))
     except csv.Error as error:
@@ -64,13 +67,12 @@ def decode(data: bytes) -> str:
     return unicodedata.normalize("NFC", str(match))
 
 
-def _cell(written: str) -> Cell:
+def _unwrapped(written: str) -> str:
     cell = written.strip()
     # Exports write ="00123" to stop a spreadsheet from dropping the zeros.
     if cell[:2] == '="' and cell[-1] == '"' and cell.count('"') == 2:
         return cell[2:-1].strip()
-    # Most columns repeat a few values, which then take their memory once.
-    return sys.intern(cell)
+    return cell
 
 
 def _fit(sample: str, separator: str, expected: Collection[str]) -> tuple[int, int]:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tracker.common.tables import numbers
-from tracker.common.tables.cells import Row, is_placeholder, is_prose, text_of
-from tracker.common.tables.looks import SAMPLE_ROWS, could_be_header, is_marked, is_number, is_value, kinds
+from tracker.common.tables.cells import Row, fold, is_placeholder, is_prose, text_of
+from tracker.common.tables.looks import SAMPLE_ROWS, could_be_header, is_marked, is_number, is_remark, is_value, kinds
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+_LONGEST_BLOCK = 5
 
 
 class Layout(NamedTuple):
@@ -21,11 +22,15 @@ class Layout(NamedTuple):
     notes: list[Row]
 
 
-def find_layout(rows: list[Row], expected: Collection[str]) -> Layout:
+def find_layout(rows: list[Row], expected: Collection[str], amounts: Collection[str]) -> Layout:
     top = _find_header(rows[:SAMPLE_ROWS], expected)
     start = top + 1 + _opens_with_units(rows[top + 1 : top + SAMPLE_ROWS])
     end = len(rows)
-    while end > start and _is_note(rows, end - 1, rows[top], start):
+    summed = [index for index, cell in enumerate(rows[top].cells) if fold(text_of(cell)) in amounts]
+    while end > start:
+        verdict = _judge_by_amounts(rows, end - 1, rows[top], start, summed) if summed and end > start + 1 else None
+        if not (_is_note(rows, end - 1, rows[top], start) if verdict is None else verdict):
+            break
         end -= 1
     return Layout(rows[:top], rows[top], rows[top + 1 : start], rows[start:end], rows[end:])
 
@@ -52,6 +57,35 @@ def _opens_with_units(body: list[Row]) -> bool:
     holds_values = kinds(body[1:])
     words = {index: cell for index, cell in enumerate(body[0].cells) if cell != "" and not is_placeholder(cell)}
     return bool(words) and all(holds_values.get(index) and not is_value(cell) for index, cell in words.items())
+
+
+def _judge_by_amounts(rows: list[Row], index: int, header: Row, start: int, amounts: list[int]) -> bool | None:
+    """As `_is_note`, where the caller knows which columns hold amounts. None if that does not decide it."""
+    row, data = rows[index], rows[start : min(index, start + SAMPLE_ROWS)]
+    first, *rest = row.filled
+    apart = row.number > rows[index - 1].number + 1
+    has_amount = any(is_number(row.cells[place]) for place in amounts if place < len(row.cells))
+    surely = has_amount or not apart
+    if is_remark(row, surely=surely) and not any(is_remark(above, surely=surely) for above in data):
+        return True
+    if not isinstance(first, str) or is_value(first):
+        return None
+    fits = len(row.cells) == len(header.cells)
+    if has_amount:
+        if _TOTAL.fullmatch(first):
+            return None if apart or "total" in first.lower() else _adds_up(row, rows[start:index])
+        # "Total Return Swaps" is a name, and so must add up far more closely.
+        if "total" in first.lower().split() and len(data) > 1 and _adds_up(row, rows[start:index], Decimal("1e-6")):
+            return True
+        # Summaries stand in a block of their own. Right under the data, an amount counts however sparse its row.
+        recent = rows[max(start, index - _LONGEST_BLOCK) : index + 1]
+        return False if fits and row.number - recent[0].number < len(recent) else None
+    if rest:
+        return None
+    if fits and not apart and not is_marked(row) and len(header.filled) == 2:
+        return False if any(is_prose(above.filled[0]) for above in data) else None
+    cut_short = not fits and all(len(above.cells) == len(header.cells) for above in data if len(above.filled) > 1)
+    return True if cut_short or len(data[0].filled) > 3 else None
 
 
 def _is_note(rows: list[Row], index: int, header: Row, start: int) -> bool:
@@ -105,13 +139,15 @@ def _stands_out(row: Row, data: list[Row]) -> bool:
     return is_prose(first) and misplaced and not any(map(is_prose, leads))
 
 
-def _adds_up(row: Row, data: list[Row]) -> bool:
+def _adds_up(row: Row, data: list[Row], rounding: Decimal = Decimal("0.01")) -> bool:
     """Whether some number of the row is its column's sum, give or take the rounding of what is shown."""
     for index, cell in enumerate(row.cells):
-        column = [above.cells[index] for above in data if index < len(above.cells)]
+        if not is_number(cell):
+            continue
+        column = [numbers.readings(above.cells[index]) for above in data if index < len(above.cells)]
         for way, stated in enumerate(numbers.readings(cell)):
             if stated:
-                actual = sum(numbers.readings(each)[way] or 0 for each in column)
-                if abs(stated - actual) <= abs(stated) * Decimal("0.01"):
+                actual = sum(each[way] or 0 for each in column)
+                if abs(stated - actual) <= abs(stated) * rounding:
                     return True
     return False

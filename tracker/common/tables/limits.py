@@ -18,9 +18,11 @@ def check_bytes(size: int) -> None:
         raise TooLarge(f"The file holds more than {MAX_BYTES // MB} MB. Split it.")
 
 
-def check_extent(rows: int, columns: int) -> None:
+def check_extent(rows: int, columns: int) -> int:
+    """Returns how many rows of this width there is room for."""
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise TooLarge(
             f"The table reaches {rows:,} rows by {columns:,} columns; the limits are {MAX_ROWS:,} rows, "
             f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Split it, or clear stray cells far from it."
         )
+    return min(MAX_ROWS, MAX_CELLS // max(columns, 1))

@@ -1,5 +1,6 @@
 """Refuses a file that holds another table above, below or beside the one that was found."""
 
+from collections.abc import Collection
 from itertools import groupby, pairwise
 
 from tracker.common.errors import Invalid
@@ -8,8 +9,8 @@ from tracker.common.tables.layout import Layout
 from tracker.common.tables.looks import SAMPLE_ROWS, could_be_header, is_number, is_value, kinds
 
 
-def refuse_second_table(layout: Layout) -> None:
-    _refuse_table_above(layout)
+def refuse_second_table(layout: Layout, expected: Collection[str]) -> None:
+    _refuse_table_above(layout, expected)
     _refuse_skipped_table(layout)
     _refuse_table_below(layout)
     _refuse_table_beside(layout)
@@ -24,10 +25,13 @@ def _two_tables(first: Row, second: Row) -> Invalid:
     )
 
 
-def _refuse_table_above(layout: Layout) -> None:
+def _refuse_table_above(layout: Layout, expected: Collection[str]) -> None:
     # Pairs of label and value are how exports describe themselves.
     least = min(3, len(layout.header.filled))
+    certain = layout.header.count_names(expected) > 1
     for row, below in pairwise(layout.titles):
+        if certain and not (could_be_header(row) and row.count_names(expected) and any(map(is_number, below.cells))):
+            continue
         if below.number == row.number + 1 and len(row.filled) >= least <= len(below.filled) > 1:
             raise _two_tables(row, layout.header)
 
@@ -51,7 +55,8 @@ def _refuse_table_below(layout: Layout) -> None:
     for index, (above, row) in enumerate(pairwise([header, *body])):
         cells = row.cells
         # Most rows of a long file get no further than this cheap look.
-        renamed = len(cells) > lead and text_of(cells[lead]).casefold() in spellings
+        name = cells[lead] if len(cells) > lead else None
+        renamed = isinstance(name, str) and name.casefold() in spellings
         apart = row.number > above.number + 1 or len(above.cells) - above.cells.count("") == 1
         if renamed and row.count_names(names) * 2 > len(names):
             raise _two_tables(header, row)

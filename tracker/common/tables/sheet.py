@@ -51,12 +51,15 @@ def _messages(data: bytes, name: str | None) -> Iterator[object]:
         elif not (names := [tab.name for tab in tabs if tab.name.casefold().strip() == name.casefold().strip()]):
             known = ", ".join(quote(tab.name) for tab in tabs)
             raise Invalid(f"There is no sheet {quote(name)}. The sheets are {known}.", code="unknown_sheet")
-        sheet, notes = _choose(book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
+        sheet, notes = _choose(book.get_sheet_by_name(each, load_merged_cells=True) for each in names)
     except CalamineError as error:
         raise (too_large() if "limit exceeded" in str(error) else unreadable(error)) from None
     yield from ({"skipped": f"Sheet {quote(other.name)}, which holds only notes"} for other in notes)
     if sheet:
         yield from _rows(sheet)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if bottom > top:
+                yield {"merged": (top + 1, bottom + 1, left)}
 
 
 def _choose(sheets: Iterable[CalamineSheet]) -> tuple[CalamineSheet | None, list[CalamineSheet]]:

@@ -10,6 +10,7 @@ from tracker.common.tables.cells import Row, fold, quote, text_of
 from tracker.common.tables.column import Column
 from tracker.common.tables.layout import find_layout
 from tracker.common.tables.limits import check_bytes
+from tracker.common.tables.looks import is_number
 from tracker.common.tables.second_table import refuse_second_table
 
 
@@ -45,6 +46,7 @@ def read_table(
     data: bytes,
     *,
     expected: Collection[str] = (),
+    amounts: Collection[str] = (),
     sheet: str | None = None,
     decimal_mark: str | None = None,
     date_order: str | None = None,
@@ -52,15 +54,16 @@ def read_table(
 ) -> Table:
     """Read the one table of a CSV or XLSX file.
 
-    `expected` are names that the header may hold, which tell it from a title. A row with more cells than
+    `expected` are names that the header may hold, which tell it from a title. `amounts` are those of them whose
+    numbers will be added up, which tell the last rows of data from notes. A row with more cells than
     the header refuses the file, unless the caller says with `allow_overlong` that it will report them.
     """
     check_bytes(len(data))
-    names = {fold(name) for name in expected}
+    names, summed = {*map(fold, expected)}, {*map(fold, amounts)}
     if workbook.is_workbook(data):
-        (rows, skipped), separator = workbook.read_rows(data, sheet), ""
+        (rows, skipped, merged), separator = workbook.read_rows(data, sheet), ""
     else:
-        (rows, separator), skipped = delimited.read_rows(data, names), []
+        (rows, separator), skipped, merged = delimited.read_rows(data, names), [], []
     if not rows:
         raise Invalid("The file is empty: it has no header and no rows.", code="empty_file")
     if any("\0" in text_of(cell) for cell in rows[0].cells):
@@ -68,9 +71,12 @@ def read_table(
             "The file begins with NUL characters. Save it as XLSX or as CSV in UTF-8.", code="unreadable_file"
         )
 
-    layout = find_layout(rows, names)
-    refuse_second_table(layout)
+    layout = find_layout(rows, names, summed)
+    refuse_second_table(layout, names)
     titles, header, units, body, notes = layout
+    if summed and not separator and body:
+        _spread(merged, header, body, names - summed)
+        _refuse_uncalculated(data, header, body, summed)
     skipped += [f"Row {row.number}, above the header: {row}" for row in titles]
     skipped += [f"Row {row.number}, the columns' units: {row}" for row in units]
     skipped += [f"Row {row.number}, below the table: {row}" for row in notes]
@@ -96,6 +102,29 @@ def read_table(
             columns.append(Column(name, cells[1:], row_numbers, decimal_mark, date_order))
     _refuse_duplicates(columns, header)
     return Table(columns, row_numbers, skipped, overlong, separator)
+
+
+def _spread(merged: list[workbook.Merged], header: Row, body: list[Row], labels: Collection[str]) -> None:
+    """A label that is merged down over several rows is the label of each. An amount still counts once."""
+    numbered = {row.number: row.cells for row in body}
+    for first, last, column in merged:
+        if first in numbered and column < len(header.cells):
+            label = numbered[first][column]
+            if fold(text_of(header.cells[column])) in labels or not is_number(label):
+                for number in range(first + 1, min(last, body[-1].number) + 1):
+                    if number in numbered:
+                        numbered[number][column] = label
+
+
+def _refuse_uncalculated(data: bytes, header: Row, body: list[Row], amounts: Collection[str]) -> None:
+    places = [index for index, cell in enumerate(header.cells) if fold(text_of(cell)) in amounts]
+    empty = {(row.number, place) for row in body for place in places if row.cells[place] == ""}
+    if empty and (found := next(filter(empty.__contains__, workbook.uncalculated(data)), None)):
+        raise Invalid(
+            f"In column {quote(header.cells[found[1]])}, the formula in row {found[0]} was saved without its result. "
+            "Open the workbook in a spreadsheet, and save it again.",
+            code="not_a_number",
+        )
 
 
 def _refuse_duplicates(columns: list[Column], header: Row) -> None:

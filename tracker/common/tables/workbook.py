@@ -6,10 +6,13 @@ tiny file can take gigabytes. It therefore runs in a child, `sheet`, with a cap 
 
 import io
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
 import msgspec
 
@@ -22,7 +25,20 @@ _ZIP = b"PK\x03\x04"
 # Excel 97 files, and workbooks of any age that have a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]{1,3})([0-9]{1,7})"(?: s="[0-9]+")?(?: t="n")?><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+_LONGEST_FORMULA = 50_000
+
 _decoder = msgspec.json.Decoder(float_hook=lambda text: plain(Decimal(text)))
+
+
+class Merged(NamedTuple):
+    """Cells of one column that show as one. Rows count from 1, and columns from 0."""
+
+    first: int
+    last: int
+    column: int
 
 
 def is_workbook(data: bytes) -> bool:
@@ -43,20 +59,37 @@ def too_large() -> TooLarge:
     )
 
 
-def read_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
-    """The rows that are not blank, and a sentence for each sheet that was passed over."""
+def read_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str], list[Merged]]:
+    """The rows that are not blank, a sentence for each sheet that was passed over, and what is merged downwards."""
     if data.startswith(_ZIP):
         _check_unpacked_size(data)
-    rows, skipped = [], []
+    rows, skipped, merged = [], [], []
     for line in io.BytesIO(_run_child(data, sheet)):
         match _decoder.decode(line):
             case [number, cells]:
                 rows.append(Row(number, cells))
             case {"skipped": sentence}:
                 skipped.append(sentence)
+            case {"merged": place}:
+                merged.append(Merged(*place))
             case {"code": code, "detail": detail}:
                 raise TooLarge(detail) if code == TooLarge.code else Invalid(detail, code=code)
-    return rows, skipped
+    return rows, skipped, merged
+
+
+def uncalculated(data: bytes) -> Iterator[tuple[int, int]]:
+    """The row and column of each formula that a program wrote without its result. Calamine reads them as empty."""
+    if not data.startswith(_ZIP):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as sheet:
+                    text = b""
+                    while more := sheet.read(limits.MB):
+                        text = text[-_LONGEST_FORMULA:] + more
+                        for letters, row in _UNCALCULATED.findall(text):
+                            yield int(row), sum((code - 64) * 26**n for n, code in enumerate(reversed(letters))) - 1
 
 
 def _check_unpacked_size(data: bytes) -> None:
