@@ -27,6 +27,8 @@ class Notice:
     days: tuple[date, ...] = ()
     """Past dates, in order, where it tells of several."""
     item: int = 0
+    sym: str = ""
+    """That of the item which it has already."""
 
     @property
     def worst(self) -> Member:
@@ -74,7 +76,7 @@ class Notice:
             payload["alerts"] = len(self.members)
             payload["among_them"] = list(dict.fromkeys(member.name[:200] for member in self.members[:_NAMED]))
         return {
-            "sym": check.terms.name,
+            "sym": self.sym or check.terms.name,
             "alertkey": self.alertkey,
             "severity": "high" if worst.result is Result.BREACH else "medium",
             "summary": self.summary,

@@ -60,7 +60,8 @@ def declare(change: Change, entries: Sequence[Declared]) -> list[str]:
         before = shelf.terms[limit.pk] if limit else None
         last = shelf.declarations.get(limit.pk) if limit else None
         with entry.blamed():
-            after = drafting.draft(_edits(entry, before, last), before)
+            edits = _edits(entry, before, last)
+            after = before if before and not edits else drafting.draft(edits, before)
             if after != before:
                 check_fit(entry.cube, after)
                 limit = limit or Limit(cube=entry.cube)
@@ -91,16 +92,18 @@ class _Shelf:
     """The stored limits of some cubes, and what files last said of them."""
 
     def __init__(self, cube_ids: set[int]) -> None:
-        self.declarations = Declaration.objects.filter(limit__cube__in=cube_ids).in_bulk()
+        limits = [*Limit.objects.filter(cube__in=cube_ids).order_by("retired", "start_date")]
+        self.declarations = Declaration.objects.in_bulk([limit.pk for limit in limits])
+        self.declarations |= _as_first_approved([each for each in limits if each.pk not in self.declarations])
         self.terms: dict[int, Terms] = {}
         self.outgrown: list[int] = []
         """Retired limits whose entries now stand for another."""
         self._live: dict[tuple[int, str], list[Limit]] = defaultdict(list)
         self._declared: dict[tuple[int, str], list[Limit]] = defaultdict(list)
-        for limit in Limit.objects.filter(cube__in=cube_ids).order_by("retired", "start_date"):
+        self._retired: dict[tuple[int, str], list[Limit]] = defaultdict(list)
+        for limit in limits:
             self.terms[limit.pk] = limit.terms
-            if not limit.retired:
-                self._live[limit.cube_id, limit.name].append(limit)
+            (self._retired if limit.retired else self._live)[limit.cube_id, limit.name].append(limit)
             if last := self.declarations.get(limit.pk):
                 self._declared[limit.cube_id, last.said["name"]].append(limit)
 
@@ -111,6 +114,7 @@ class _Shelf:
         ways = [
             (self._live, self._repeated),
             (self._declared, self._last_declared),
+            (self._retired, self._repeated),
             (self._live, self._starting_alike),
             (self._live, self._overlapped),
             (self._declared, self._overlapped),
@@ -152,6 +156,13 @@ class _Shelf:
         """Whether the entry has been edited since its author was told of the retirement."""
         last = self.declarations.get(limit.pk)
         return bool(last and last.found["retired"] and last.said | entry.data != last.said)
+
+
+def _as_first_approved(undeclared: list[Limit]) -> dict[int, Declaration]:
+    """A limit that no file has declared may still be in an old export, so its later changes are protected too."""
+    changed = [limit.pk for limit in undeclared if limit.version > 1 and not limit.retired]
+    first = LimitVersion.objects.filter(limit__in=changed, number=1).values_list("limit", "data")
+    return {pk: Declaration(said=data, found=data) for pk, data in first}
 
 
 def _differences(entry: Declared, terms: Terms) -> list[str]:

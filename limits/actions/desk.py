@@ -15,6 +15,8 @@ EVALUATOR = Actor.system("limits")
 class OpenItem(NamedTuple):
     id: int
     role: str
+    sym: str
+    """Part of its key, so a reissue must repeat it, even if the limit or cube has been renamed."""
 
 
 def lock_items(cube: Cube, tracker: str, ids: Collection[int], alertkeys: Collection[str]) -> dict[str, OpenItem]:
@@ -25,8 +27,8 @@ def lock_items(cube: Cube, tracker: str, ids: Collection[int], alertkeys: Collec
     roles = {queue.pk: queue.role for queue in known.queues_of[known.builtin[tracker].pk] if not queue.is_final}
     keyed = Q(audience=cube.pk, queue__in=roles, alertkey__in=alertkeys)
     items = Item.objects.filter(Q(pk__in=ids) | keyed).order_by("pk").select_for_update(no_key=True)
-    rows = items.values_list("alertkey", "pk", "queue")
-    return {alertkey: OpenItem(pk, roles[queue]) for alertkey, pk, queue in rows if queue in roles}
+    rows = items.values_list("alertkey", "pk", "queue", "sym")
+    return {alertkey: OpenItem(pk, roles[queue], sym) for alertkey, pk, queue, sym in rows if queue in roles}
 
 
 def each(item_ids: Iterable[int]) -> Iterator[Work]:

@@ -38,7 +38,9 @@ class _Ending:
 
     def record(self, work: Work) -> None:
         check, name = self.check, self.episode.member
-        subject = name or check.terms.name
+        if not self.member and self.episode.subject != _subject(check):
+            note(work, "stopped watching this, since the limit has changed and no longer covers it")
+            return
         if self.episode.member_key is None:
             news = f"the storm is over on {check.day}"
             if check.alerts:
@@ -50,7 +52,7 @@ class _Ending:
         text = f"recorded the recovery: {news}"
         if work.item.is_open:
             payload = work.item.current_payload | {"result": "RECOVERED", "recovered_on": check.day.isoformat()}
-            restate(work, text, summary=f"Recovered: {subject[:1000]}: {news}", payload=payload)
+            restate(work, text, summary=f"Recovered: {name[:1000] or check.terms.name}: {news}", payload=payload)
             advance(work, "recovered")
         else:
             note(work, text)
@@ -97,15 +99,21 @@ def abandon(limits: Collection[int]) -> None:
     episodes.delete()
 
 
+def _subject(check: Check) -> str:
+    return f"{check.terms.measure}\n{check.terms.currency}\n{check.terms.scope}"
+
+
 def _has_changed(episode: Episode, notice: Notice) -> bool:
     rule, worst = notice.check.rule, notice.worst
-    if (episode.as_of, episode.result) != (notice.check.day, worst.result):
+    if (episode.as_of, episode.result, episode.subject) != (notice.check.day, worst.result, _subject(notice.check)):
         return True
-    if episode.value == str(worst.value) and episode.members == len(notice.members):
+    headroom = rule.headroom(worst.value)
+    if (episode.value, episode.headroom, episode.members) == (str(worst.value), str(headroom), len(notice.members)):
         return False
-    value = Fraction(worst.value)
-    worse_by = Fraction(rule.headroom(Fraction(episode.value))) - Fraction(rule.headroom(value))
-    bound = Fraction(nearest_bound(rule.values, value, absolute=rule.absolute))
+    # A tighter bound is a worsening, and a looser one does not hide one.
+    had = max(Fraction(episode.headroom), Fraction(rule.headroom(Fraction(episode.value))))
+    worse_by = had - Fraction(headroom)
+    bound = Fraction(nearest_bound(rule.values, worst.value, absolute=rule.absolute))
     has_grown = len(notice.members) >= episode.members * (1 + WORSENING)
     return has_grown or (worse_by > 0 and worse_by >= abs(bound) * WORSENING)
 
@@ -116,8 +124,12 @@ def _issue(cube: Cube, notices: list[Notice], still_open: dict[str, desk.OpenIte
         for notice in notices
         if ((found := still_open.get(notice.alertkey)) and found.role == "recovered") or (notice.item and not found)
     ]
+    syms = {alertkey: found.sym for alertkey, found in still_open.items()}
     for work in desk.each(returning):
         advance(work, "open")
+        syms[work.item.alertkey] = work.item.sym
+    for notice in notices:
+        notice.sym = syms.get(notice.alertkey, "")
     _raise(cube, notices)
     Episode.objects.bulk_create(
         (
@@ -130,6 +142,8 @@ def _issue(cube: Cube, notices: list[Notice], still_open: dict[str, desk.OpenIte
                 as_of=notice.check.day,
                 result=notice.worst.result,
                 value=str(notice.worst.value),
+                headroom=str(notice.check.rule.headroom(notice.worst.value)),
+                subject=_subject(notice.check),
                 members=len(notice.members),
             )
             for notice in notices
@@ -137,7 +151,7 @@ def _issue(cube: Cube, notices: list[Notice], still_open: dict[str, desk.OpenIte
         batch_size=1000,
         update_conflicts=True,
         unique_fields=["limit", "alertkey"],
-        update_fields=["member", "item", "as_of", "result", "value", "members"],
+        update_fields=["member", "item", "as_of", "result", "value", "headroom", "subject", "members"],
     )
 
 

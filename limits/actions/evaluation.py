@@ -1,26 +1,27 @@
 """Evaluating limits: reading their cube's facts, storing what is found, and bringing the desk up to it."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from django.db import OperationalError, transaction
 from psycopg.errors import LockNotAvailable
 
+from limits import drafting
 from limits.actions import episodes, faults, readings, supply
 from limits.checks import Check
 from limits.computing import compute
 from limits.cubes.facts import Facts, reading
+from limits.cubes.turnstile import Busy, admitted
 from limits.models import Cube, CubeRight, Fault
 from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import known_cube
 from limits.queries.freshness import freshness
 from limits.rules import Result
 from limits.statuses import Status
-from limits.terms import Terms
-from tracker.common import clock, exactjson, sql
-from tracker.common.errors import Conflict, NotFound, Refusal, Unavailable
+from tracker.common import clock, sql
+from tracker.common.errors import Conflict, NotFound, Refusal
 from tracker.public import Actor
 from tracker.public.items import Access, catalog, reporting_hook_faults
 
@@ -34,14 +35,15 @@ class Failed(Conflict):
     code = "evaluation_failed"
 
 
-class _NothingToEvaluate(Conflict):
-    pass
+class _NoFacts(Conflict):
+    code = "no_facts"
 
 
 @dataclass(frozen=True)
 class Outcome:
     day: date
     checks: Sequence[Check]
+    """None, if no limit that was asked for is in force on the day."""
     caution: str
     """Why the facts are not to be relied on, if they are not."""
 
@@ -59,23 +61,31 @@ def evaluate(actor: Actor, server: str, cube_name: str, name: str | None = None,
     access = Access(actor)
     cube = known_cube(access, server, cube_name)
     access.require(CubeRight.WORK, cube.pk, f"evaluate the limits of {cube}")
-    exactjson.check_text(name or "", "kpiName")
+    name = name and drafting.read_text("kpiName", name)
     failure = None
-    with transaction.atomic():
+
+    def choose(facts: Facts) -> list[Check]:
+        nonlocal day
+        day = _day_of(facts, day)
+        return plan(cube, limits, {day: facts.dates[day]}, facts.latest)
+
+    with admitted(cube), transaction.atomic():
         _wait_for_turn(cube)
         limits = terms_of(cube) if name is None else terms_of(cube, name=name)
         if name is not None and not limits:
             raise NotFound(f"{cube} has no limit {name[:100]!r}.", code="unknown_limit")
         try:
-            checks = run(actor, cube, lambda facts: _asked_for(facts, limits, day), again=True)
+            checks = run(actor, cube, choose, again=True)
         except Failed as error:
             failure = error
     # Only now, since the failure and its item must be kept.
     if failure:
         raise failure
-    if all(check.fault is Status.FAILED and not check.members for check in checks):
+    if checks and all(check.fault is Status.FAILED and not check.members for check in checks):
         raise Failed(f"{checks[0].terms.name} could not be evaluated. {checks[0].cause}")
-    return Outcome(checks[0].day, checks, freshness(cube).cause if checks[0].latest else "")
+    assert day
+    facts = freshness(cube)
+    return Outcome(day, checks, "" if facts.latest and day < facts.latest.day else facts.cause)
 
 
 def take_turn(cube: Cube) -> bool:
@@ -92,7 +102,7 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
     try:
         with transaction.atomic():
             return _run(actor, cube, choose, again)
-    except _NothingToEvaluate:
+    except _NoFacts:
         raise
     except Exception as error:
         # Whatever went wrong, in a plug-in or here, the cube must not go on looking well.
@@ -106,14 +116,12 @@ def run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], *, aga
         raise failure from error
 
 
-def _asked_for(facts: Facts, limits: Mapping[int, Terms], day: date | None) -> list[Check]:
-    cube, day = facts.cube, day or facts.latest
+def _day_of(facts: Facts, asked: date | None) -> date:
+    day = asked or facts.latest
     if day is None or day not in facts.dates:
         held = f" for {day}. The latest are for {facts.latest}" if facts.latest else ""
-        raise _NothingToEvaluate(f"{cube} has no facts{held}.", code="no_facts")
-    if checks := plan(cube, limits, {day: facts.dates[day]}, facts.latest):
-        return checks
-    raise _NothingToEvaluate(f"No such limit of {cube} is in force on {day}.", code="not_in_force")
+        raise _NoFacts(f"{facts.cube} has no facts{held}.")
+    return day
 
 
 def _run(actor: Actor, cube: Cube, choose: Callable[[Facts], list[Check]], again: bool) -> list[Check]:
@@ -150,5 +158,5 @@ def _wait_for_turn(cube: Cube) -> None:
         sql.run("SET LOCAL lock_timeout TO DEFAULT")
     except OperationalError as error:
         if isinstance(error.__cause__, LockNotAvailable):
-            raise Unavailable(f"{cube} is still being evaluated. Try again shortly.", code="cube_busy") from None
+            raise Busy(f"{cube} is still being evaluated. Try again shortly.") from None
         raise

@@ -92,5 +92,8 @@ def _settle(cube: Cube, kind: Fault.Kind, alerts: list[Alert]) -> None:
     for work in desk.each(still_open[alertkey].id for alertkey in gone & still_open.keys()):
         advance(work, "closed", resolution=CLEARED)
     Fault.objects.filter(cube=cube, alertkey__in=touched).delete()
+    for alert in news:
+        if found := still_open.get(alert["alertkey"]):
+            alert["sym"] = found.sym
     raise_items(FAULTS, cube.pk, news)
     Fault.objects.bulk_create(Fault(cube=cube, kind=kind, alertkey=a["alertkey"], summary=a["summary"]) for a in news)

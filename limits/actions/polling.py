@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from limits.actions import episodes, faults, readings
 from limits.actions.desk import EVALUATOR
@@ -15,6 +15,7 @@ from limits.models import Arrival, Cube, Fault, Limit, Reading, Tick
 from limits.queries.checks import plan, terms_of
 from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
+from limits.statuses import Status
 from limits.terms import DEFAULT_RATE, Polling
 from tracker.common import clock
 from tracker.common.schedules import Cron, today, zone_named
@@ -28,7 +29,7 @@ def due_cubes() -> list[int]:
     """After a failure, only something new is a reason to try again at once."""
     now = clock.now()
     failed = Fault.objects.filter(cube=OuterRef("cube"), kind=Fault.Kind.FAILED, seen_at__gt=now - RETRY_AFTER)
-    arrived = Arrival.objects.exclude(Exists(failed.filter(seen_at__gte=OuterRef("at"))))
+    arrived = _arrivals().exclude(Exists(failed.filter(seen_at__gte=OuterRef("at"))))
     return [*arrived.values_list("cube", flat=True).union(Tick.objects.filter(due_at__lte=now).values_list("cube"))]
 
 
@@ -50,6 +51,10 @@ def report_lateness() -> None:
                     faults.report(cube, Fault.Kind.LATE, _lateness(cube, states[cube.pk], said.get(cube.pk)))
 
 
+def _arrivals() -> QuerySet[Arrival]:
+    return Arrival.objects.exclude(cause=Arrival.Cause.RETRY, at__gt=clock.now() - RETRY_AFTER)
+
+
 def _lateness(cube: Cube, facts: Freshness, said: str | None) -> str | None:
     if facts.state is State.UNREADABLE:
         return said
@@ -65,7 +70,7 @@ def _attend_to_some(cube_id: int) -> bool:
     if not take_turn(Cube(pk=cube_id)):
         return False
     # Before all that they are news of, so that none is deleted whose cause was not seen.
-    arrivals = [*Arrival.objects.filter(cube=cube_id).values_list("pk", "day")]
+    arrivals = [*_arrivals().filter(cube=cube_id).values_list("pk", "day")]
     if not (cube := all_cubes().filter(pk=cube_id).first()):
         return False
     ticks = [*Tick.objects.filter(cube=cube, due_at__lte=clock.now())]
@@ -84,16 +89,23 @@ def _attend_to_some(cube_id: int) -> bool:
         return plan(cube, at_close, arrived | latest, facts.latest) + plan(cube, running, latest, facts.latest)
 
     try:
-        if at_close or running:
-            run(EVALUATOR, cube, choose)
+        checks = run(EVALUATOR, cube, choose) if at_close or running else []
     except Failed:
         waiting = []
     else:
         if arrivals:
             _tidy(cube, days)
             Arrival.objects.filter(pk__in=[pk for pk, day in arrivals if day is None or day in days]).delete()
+            _retry(cube, [check for check in checks if check.limit in at_close])
     _schedule(cube, ticks)
     return len(waiting) > len(days)
+
+
+def _retry(cube: Cube, checks: list[Check]) -> None:
+    """A query that failed may work the next time, and nothing else would run an EOD limit on that date again."""
+    days = {check.day for check in checks if check.fault is Status.FAILED and not check.query}
+    Arrival.objects.filter(cube=cube, cause=Arrival.Cause.RETRY, day__in=days).delete()
+    Arrival.objects.bulk_create(Arrival(cube=cube, day=day, cause=Arrival.Cause.RETRY) for day in days)
 
 
 def _tidy(cube: Cube, days: Collection[date]) -> None:
@@ -101,6 +113,7 @@ def _tidy(cube: Cube, days: Collection[date]) -> None:
     catalog.hold()
     latest = cube.dates.aggregate(day=Max("day"))["day"]
     over = Q(limit__retired=True) | Q(limit__end_date__lt=latest or date.min)
+    over |= Q(limit__start_date__gt=max(latest or date.min, today()))
     if ended := [*Reading.objects.filter(over, limit__cube=cube, drives=True).values_list("limit", flat=True)]:
         episodes.abandon(ended)
         readings.stop_driving(ended)

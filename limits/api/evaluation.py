@@ -56,6 +56,8 @@ def sentence(done: Outcome) -> str:
     def counted(count: int, word: str, ending: str = "s") -> str:
         return f"{count:,} {word}{pluralize(count, ending)}"
 
+    if not done.checks:
+        return f"Nothing was checked, since no such limit is in force on {done.day}. {done.caution}".rstrip()
     faulty = done.faulty
     found = f"{counted(done.count(Result.BREACH), 'breach', 'es')} and {counted(done.count(Result.WARNING), 'warning')}"
     opening = "Evaluated" if faulty else "Successfully evaluated"

@@ -7,7 +7,8 @@ from typing import Any
 
 from limits import drafting
 from limits.actions.declaring import Declared, declare
-from limits.models import Cube, Limit
+from limits.models import Cube
+from limits.queries.checks import terms_of
 from limits.queries.cubes import all_cubes
 from limits.terms import Terms, as_data
 from tracker.common.errors import Refusal
@@ -56,21 +57,23 @@ class _Stored(Entry):
 
 
 def _stored() -> list[Entry]:
-    cubes = Cube.objects.in_bulk()
     return [
-        _Stored(LIMIT, _describe(limit, cubes[limit.cube_id]), pk=limit.pk)
-        for limit in Limit.objects.filter(retired=False).order_by("pk")
+        _Stored(LIMIT, _describe(terms, cube), pk=pk)
+        for cube in Cube.objects.order_by("pk")
+        for pk, terms in terms_of(cube).items()
     ]
 
 
-def _describe(limit: Limit, cube: Cube) -> dict[str, Any]:
-    described: dict[str, Any] = {"name": limit.name, "server": cube.server, "cube": cube.name}
+def _describe(terms: Terms, cube: Cube) -> dict[str, Any]:
+    described: dict[str, Any] = {"name": terms.name, "server": cube.server, "cube": cube.name}
     for name in drafting.READERS:
-        value = getattr(limit, name)
-        # To the engine, a list is one of entries.
-        described[name] = (
-            tuple(map(as_data, value)) if isinstance(value, list) else value if type(value) is date else as_data(value)
-        )
+        value = getattr(terms, name)
+        if type(value) is tuple:
+            # To the engine, a list is one of entries.
+            value = tuple(map(as_data, value))
+        elif value and type(value) not in (str, date):
+            value = as_data(value)
+        described[name] = value
     return described
 
 

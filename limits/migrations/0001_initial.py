@@ -277,6 +277,7 @@ class Migration(migrations.Migration):
                             ("rate", "Rate"),
                             ("cube", "Cube"),
                             ("limit", "Limit"),
+                            ("retry", "Retry"),
                         ],
                         max_length=10,
                     ),
@@ -353,6 +354,8 @@ class Migration(migrations.Migration):
                 ("as_of", models.DateField()),
                 ("result", models.TextField(choices=[("BREACH", "Breach"), ("WARNING", "Warning")])),
                 ("value", models.TextField(help_text="Exact, and so perhaps a fraction.")),
+                ("headroom", models.TextField(help_text="How far that was from the bound which then held.")),
+                ("subject", models.TextField(help_text="The measure, currency and scope that it was a figure of.")),
                 ("members", models.IntegerField()),
                 (
                     "item",

@@ -127,6 +127,8 @@ class Episode(models.Model):
     as_of = models.DateField()
     result = models.TextField(choices=_RESULTS[:2])
     value = models.TextField(help_text="Exact, and so perhaps a fraction.")
+    headroom = models.TextField(help_text="How far that was from the bound which then held.")
+    subject = models.TextField(help_text="The measure, currency and scope that it was a figure of.")
     members = models.IntegerField()
 
     class Meta:

@@ -106,6 +106,7 @@ class Arrival(models.Model):
         RATE = "rate"
         CUBE = "cube"
         LIMIT = "limit"
+        RETRY = "retry"
 
     cube = models.ForeignKey(Cube, models.CASCADE, related_name="arrivals")
     day = models.DateField(null=True, help_text="A date whose facts are new, changed or gone. Otherwise the latest.")

@@ -12,6 +12,7 @@ from limits.checks import as_decimal
 from limits.computing import figure_of
 from limits.computing.statements import aggregates
 from limits.cubes.facts import Facts, reading
+from limits.cubes.turnstile import admitted
 from limits.members import fold
 from limits.models import Cube, Limit, Measure
 from limits.queries.checks import trials
@@ -74,7 +75,7 @@ def contributors(
     levels = [name for name in cube.level_names if fold(name) not in fixed] or cube.level_names
     if not levels:
         raise Conflict(f"{cube} has no level to break a figure down by.", code="no_levels")
-    with reading(cube) as facts:
+    with admitted(cube), reading(cube) as facts:
         day = day or facts.latest
         if day is None or day not in facts.dates:
             raise NotFound(f"{cube} has no facts{f' for {day}' if day else ''}.", code="no_facts")

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from limits.checks import Check, as_decimal, percent_used
 from limits.computing import compute
 from limits.cubes.facts import reading
+from limits.cubes.turnstile import admitted
 from limits.models import Cube, Limit, Reading
 from limits.queries.checks import trials
 from limits.queries.fitting import check_fit
@@ -77,7 +78,7 @@ def what_if(cube: Cube, terms: Terms, dates: int = DATES) -> list[Point]:
     """
     check_fit(cube, terms)
     points: list[Point] = []
-    with reading(cube) as facts:
+    with admitted(cube), reading(cube) as facts:
         days = [*facts.dates][-dates:]
         for start in range(0, len(days), _DATES_TOGETHER):
             some = {day: facts.dates[day] for day in days[start : start + _DATES_TOGETHER]}

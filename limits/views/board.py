@@ -82,7 +82,7 @@ def _evaluate(request: HttpRequest, access: Access, cube: Cube, name: str | None
     except (Invalid, Conflict, NotFound, Unavailable) as refusal:
         messages.error(request, refusal.detail)
     else:
-        is_quiet = not (done.caution or done.faulty or any(check.alerts for check in done.checks))
+        is_quiet = done.checks and not (done.caution or done.faulty or any(check.alerts for check in done.checks))
         messages.add_message(request, messages.INFO if is_quiet else messages.WARNING, sentence(done))
 
 

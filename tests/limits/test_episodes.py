@@ -5,8 +5,8 @@ import pytest
 from limits.actions.loads import withdraw_load
 from limits.notices import STORM
 from tests.support.cast import SYSTEM
-from tests.support.limits_definitions import change_limit, make_limit
-from tests.support.limits_evaluation import close, days_ago, items, load_desks, reasons, run, stored, sweep, tick
+from tests.support.limits_definitions import change_limit, make_limit, raise_limit
+from tests.support.limits_evaluation import after, close, days_ago, items, load_desks, reasons, run, stored, sweep, tick
 from tests.support.rest import Caller
 from tests.support.surfaces import signed_in
 from tracker.access import Access
@@ -216,3 +216,74 @@ def test_the_item_shows_how_its_limit_stands_now(risk, limit):
     pane = signed_in(risk, "viewer").get(f"/items/{items()[0].pk}/", headers={"X-Requested-With": "fetch"}).text
 
     assert "Rates at 107" in " ".join(pane.split())
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_renamed_limit_keeps_its_items(risk, limit, closed):
+    tick(risk.cube, Rates=150, FX=150)
+    tick(risk.cube, Rates=150, FX=1)
+    if closed:
+        close(risk.manager, items()[1])
+    change_limit(limit, name="Renamed")
+    tick(risk.cube, Rates=200, FX=200)
+
+    assert states() == [("Open", 2)] * 2
+    assert all("Renamed" in item.summary for item in items())
+
+
+def test_the_lapse_of_an_increase_is_a_worsening_though_the_figure_stays(risk, limit):
+    raise_limit(limit, values=200, end_date=days_ago(0))
+    tick(risk.cube, Rates=210)
+    close(risk.manager, items()[0])
+    with after(days=1):
+        run(risk.cube)
+
+    assert states() == [("Open", 2)]
+    assert "greater than 100" in items()[0].summary
+
+
+def test_a_looser_bound_neither_reissues_nor_hides_a_later_worsening(risk, limit):
+    tick(risk.cube, Rates=150)
+    change_limit(limit, values=140)
+    for amount, issues in (150, 1), (163, 1), (164, 2):
+        tick(risk.cube, Rates=amount)
+        assert states() == [("Open", issues)]
+
+
+def test_an_item_follows_its_limit_to_another_scope(risk):
+    limit = make_limit(risk.cube, scope="Desk=Rates")
+    tick(risk.cube, Rates=900, FX=101)
+    close(risk.manager, items()[0])
+    change_limit(limit, scope="Desk=FX")
+    run(risk.cube)
+
+    assert states() == [("Open", 2)]
+    assert items()[0].current_payload["scope"] == "Desk=FX"
+
+
+def test_a_member_that_a_new_scope_leaves_out_has_not_recovered(risk, limit):
+    tick(risk.cube, Rates=150, FX=1)
+    change_limit(limit, scope="Desk=FX")
+    run(risk.cube)
+
+    assert states() == [("Open", 1)]
+    assert "no longer covers it" in told(items()[0])
+    assert "recover" not in told(items()[0])
+
+
+def test_a_limit_whose_start_is_put_off_lets_go_of_its_items(risk, limit):
+    tick(risk.cube, Rates=150)
+    change_limit(limit, start_date=days_ago(-9))
+    sweep()
+
+    assert "no longer in force" in told(items()[0])
+
+
+def test_a_renamed_limit_keeps_its_fault_item_which_still_closes_by_itself(risk):
+    limit = make_limit(risk.cube, scope="Desk=FX")
+    tick(risk.cube, Rates=1)
+    change_limit(limit, name="Renamed")
+    run(risk.cube)
+    tick(risk.cube, FX=1)
+
+    assert [item.queue.name for item in items("limit-faults")] == ["Closed"]

@@ -45,7 +45,9 @@ def test_nothing_to_evaluate_is_never_a_quiet_answer(risk, limit):
     assert problem(ask_to_evaluate()) == (409, "no_facts")
     load_desks(risk.cube, days_ago(4000), Rates=1)
 
-    assert problem(ask_to_evaluate()) == (409, "not_in_force")
+    answer = read(ask_to_evaluate())
+    assert (answer["limits"], answer["stale"]) == (0, True)
+    assert answer["response"].startswith(f"Nothing was checked, since no such limit is in force on {days_ago(4000)}.")
     assert problem(ask_to_evaluate(asOfDate=str(days_ago(1)))) == (409, "no_facts")
     assert problem(ask_to_evaluate(kpiName="Other")) == (404, "unknown_limit")
     assert problem(ask_to_evaluate(cubeName="Other")) == (404, "unknown_cube")

@@ -157,3 +157,20 @@ def test_fifty_limits_take_the_queries_of_one(apply):
             apply(*({"name": str(name)} for name in names))
         counts.append(len(queries))
     assert counts[1] == counts[2]
+
+
+@pytest.mark.parametrize("approved", [{"values": ["200"]}, {"name": "Renamed"}, {"retired": True}])
+def test_an_old_export_of_a_limit_made_by_hand_undoes_nothing(apply, risk, approved):
+    limit = make_limit(risk.cube)
+    exported = yaml.safe_dump({"limits": yaml.safe_load(export(SYSTEM))["limits"]})
+    change_limit(limit, **approved)
+    for _ in range(2):
+        assert apply(text=exported)[0].startswith("! limit Desk limit")
+    assert stored(*approved) == [tuple(approved.values())]
+
+
+def test_a_file_can_take_over_a_limit_made_by_hand_or_the_name_of_a_retired_one(apply, risk):
+    change_limit(make_limit(risk.cube), description="Approved")
+    change_limit(make_limit(risk.cube, name="Gone"), retired=True)
+    apply({"values": [150]}, {"name": "Gone", "values": [150]})
+    assert stored("values", "description") == [(["150"], "Approved"), (["100"], ""), (["150"], "")]

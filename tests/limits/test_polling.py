@@ -186,3 +186,20 @@ def test_an_evaluation_that_is_cut_short_leaves_its_work_waiting(risk):
 
     sweep()
     assert len(items()) == len(stored("pk")) == 1
+
+
+def test_an_eod_limit_whose_own_query_fails_is_tried_again_after_a_while(risk, monkeypatch):
+    limit = make_limit(risk.cube)
+    load_desks(risk.cube, days_ago(1), Rates=170)
+    load_desks(risk.cube, Rates=150)
+    with monkeypatch.context() as patch:
+        patch.setattr(polling, "CHECKS_TOGETHER", 1)
+        patch.setattr("limits.computing.grouping", lambda *_: "SELECT error('No space left')")
+        sweep()
+    assert (reasons(limit), polling.due_cubes()) == (["FAILED"], [])
+
+    with after(seconds=31):
+        sweep()
+
+    assert (reasons(limit), sorted(stored("measure_value"))) == (["BREACH"], [150, 170])
+    assert not Arrival.objects.exists()

@@ -30,6 +30,7 @@ def apply(db, tmp_path):
         ("groups: [Zürich]".encode("cp1252"), {"Zürich"}),
         ('groups: ["Zu\\u0308rich "]', {"Zürich"}),
         ('{\n\t"groups": ["\\ud83d\\ude00"]\n}', {"😀"}),
+        ("groups:\n  - |-\n    \trisk", {"risk"}),
         ("groups: [a]\n---\n---\ngroups: [b]\n", {"a", "b"}),
         ("groups: &all [a, b]\nusers: [&u {username: u, groups: *all}, {<<: *u, username: v}]", {"a", "b"}),
         ("", set()),

@@ -79,7 +79,8 @@ def _compose(text: str) -> list[yaml.Node]:
     try:
         return list(yaml.compose_all(text, _Loader))
     except yaml.YAMLError:
-        # Python's parser is far slower, but says better what is wrong, and takes JSON's surrogate pairs.
+        # Python's parser is far slower, but it takes some valid files that libyaml refuses: JSON's surrogate pairs,
+        # and a block of text that starts with a tab.
         return list(yaml.compose_all(text, yaml.SafeLoader))
 
 
