@@ -24,7 +24,7 @@ peak, times = 0, {"run": [], "read": [], "stored": []}
 
 def watch():
     global peak
-    while len(times["stored"]) < 3:
+    while len(times["run"]) < 3:
         used = backend.memory_info()
         peak = max(peak, used.rss - getattr(used, "shared", 0))
         time.sleep(0.05)
@@ -44,12 +44,14 @@ def bare(prefix):
 (watcher := threading.Thread(target=watch, daemon=True)).start()
 for _ in range(3):
     timed("run", lambda: runs.run(actor, triggers.fire(actor, "BR", "20260131")[0].pk))
-    request = ExtractRequest.objects.latest("pk")
-    assert request.status == "Done", request.detail
-    terms = rules.Rules(request.book_id, request.cut_off, False)
+watcher.join()
+request = ExtractRequest.objects.latest("pk")
+assert request.status == "Done", request.detail
+terms = rules.Rules(request.book_id, request.cut_off, False)
+# With the server's own work_mem, which is more than a run allows itself.
+for _ in range(3):
     timed("read", lambda: bare("EXPLAIN (ANALYZE, TIMING OFF)"))
     timed("stored", lambda: bare("CREATE TABLE bare_{} AS"))
-watcher.join()
 run, read, stored = map(statistics.median, times.values())
 print(f"  extract {run:.2f} s, of {request.inventory_rows:,} lots and {request.physical_rows:,} contracts")
 print(f"  bare SQL, only read {read:.2f} s ({run / read:.1f}x); stored {stored:.2f} s ({run / stored:.1f}x)")

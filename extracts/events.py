@@ -8,6 +8,7 @@ import pyjson5
 from tracker.common import exactjson
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.tables import fold
+from tracker.common.tables.delimited import decode
 
 MAX_BYTES = 64 * 1024
 MAX_TEXT = 2000
@@ -51,7 +52,7 @@ def _decode(body: bytes) -> Any:
     if len(body) > MAX_BYTES:
         raise TooLarge(f"A trigger's body takes at most {MAX_BYTES:,} bytes.")
     try:
-        text = body.decode("utf-8-sig")
+        text = decode(body)
         try:
             return pyjson5.decode(text)
         except pyjson5.Json5DecoderException:
@@ -59,7 +60,7 @@ def _decode(body: bytes) -> Any:
             return pyjson5.decode(text.translate(_STRAIGHT))
     except (pyjson5.Json5DecoderException, ValueError) as error:
         cause = str(error.args[0] if isinstance(error, pyjson5.Json5DecoderException) else error)[:200]
-        raise Invalid(f"This is not JSON in UTF-8 ({cause}).", code="malformed_json") from None
+        raise Invalid(f"This is not JSON ({cause}).", code="malformed_json") from None
 
 
 def _members(value: Any, name: str) -> list[tuple[str, Any]]:

@@ -32,10 +32,3 @@ def cut_off_date(text: str, today: date) -> date:
         f"{quote(text)} is no cut-off. Give 0 for today, -1 for yesterday, or a date as yyyymmdd.",
         code="invalid_cut_off",
     )
-
-
-def reached_cut_off(text: str, today: date) -> date:
-    """For a run. A snapshot of a day to come would stand as the latest, and hide every real one until then."""
-    if (day := cut_off_date(text, today)) > today:
-        raise Invalid(f"The cut-off {day} is still to come: today is {today}.", code="future_cut_off")
-    return day

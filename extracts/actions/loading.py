@@ -19,6 +19,7 @@ from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.public.items import Access, catalog
 
 NEEDS_CONFIRMATION = "needs_confirmation"
+NO_ENTITY = "None of the three tables has a row, so they name no entity, and nothing was replaced."
 
 
 class Loaded(NamedTuple):
@@ -38,8 +39,6 @@ def load_files(actor: Actor, files: Files, *, confirm: bool = False) -> Loaded:
     """Replace the book of every entity that any of the files names."""
     require_loader(Access(actor))
     with staging.staging(files.rows) as staged:
-        if not staged.counts:
-            raise Invalid("None of the three tables has a row, so they name no entity to load.", code="empty_load")
         access = Access(actor)
         named = [
             each for each in TradingEntity.objects.all() if each.code in staged.counts and access.knows_of(each.pk)

@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 STATEMENT_TIMEOUT = "30min"
+# For each sort and hash, beyond which it goes to disk. 16MB took five times the memory, to save a tenth of the time.
+WORK_MEMORY = "1MB"
 
 
 class _Overtaken(Exception):
@@ -175,7 +177,7 @@ class _Run:
 def _count(step: Step, statement: str) -> int:
     """Run a step's statement, and note how many rows it made."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config('statement_timeout', %s, true)", [STATEMENT_TIMEOUT])
+        cursor.execute("SET LOCAL statement_timeout = %s; SET LOCAL work_mem = %s", [STATEMENT_TIMEOUT, WORK_MEMORY])
         cursor.execute(statement)
         rows: int = cursor.rowcount
     Step.objects.filter(pk=step.pk).update(rows=rows)

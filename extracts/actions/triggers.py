@@ -18,7 +18,7 @@ from tracker.public.items import Access, catalog, raise_items, reporting_hook_fa
 @transaction.atomic
 def fire(actor: Actor, entities: str, cut_off: str, trigger: Trigger | None = None) -> list[ExtractRequest]:
     """`entities` is like "br, RG", and `cut_off` 0, -1 or yyyymmdd. Without an unsaved `trigger`, it is a button's."""
-    codes, day = parameters.entity_codes(entities), parameters.reached_cut_off(cut_off, schedules.today())
+    codes, day = parameters.entity_codes(entities), parameters.cut_off_date(cut_off, schedules.today())
     access = Access(actor, catalog.hold())
     named = entity_queries.known(access, codes)
     for entity in named:

@@ -7,7 +7,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 
-from extracts.parameters import reached_cut_off
+from extracts.parameters import cut_off_date
 from tracker.common import credentials, remote, schedules
 from tracker.common.errors import Invalid
 from tracker.public.models import Audience, AudienceGrant, Calendar, Grant
@@ -93,7 +93,7 @@ class EntityGrant(AudienceGrant):
 
 def validate_cut_off(text: str) -> None:
     try:
-        reached_cut_off(text, schedules.today())
+        cut_off_date(text, schedules.today())
     except Invalid as refusal:
         raise ValidationError(refusal.detail) from None
 

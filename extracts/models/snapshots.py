@@ -4,10 +4,12 @@ from datetime import timedelta
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import TruncDate
 
 from extracts.models.books import Book, Ownership, Side, quantity_field
 from extracts.models.entities import TradingEntity
 from extracts.models.runs import ExtractRequest
+from tracker.common.schedules import zone_named
 
 READABLE_FOR = timedelta(hours=1)
 """How long a reader who is paging may go on with a snapshot that has been replaced."""
@@ -40,6 +42,11 @@ class Snapshot(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entity} at {self.cut_off}"
+
+    @classmethod
+    def actual(cls) -> Q:
+        """Current, and not made ahead of its date. One that was would hide real positions, and later pass for them."""
+        return cls.CURRENT & Q(cut_off__lte=TruncDate("extracted_at", tzinfo=zone_named()))
 
 
 class SnapshotRow(models.Model):

@@ -1,8 +1,9 @@
 """All that a request asks of a feed's rows, checked and compiled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from extracts.models import Snapshot
 from extracts.odata import syntax
 from extracts.odata.errors import Unsupported
 from extracts.odata.expressions import Compiler, SortKey
@@ -35,6 +36,21 @@ class Question:
             options.number("$top"),
             options.flag("$count"),
         )
+
+    def over(self, snapshots: list[Snapshot]) -> Self:
+        """Without its sort keys if they ask for the order in which these rows are stored, which needs no sorting."""
+        entity, day, row = (each.term for each in self.feed.key)
+        settled = {day} if len({each.cut_off for each in snapshots}) == 1 else set()
+        if len(snapshots) == 1:
+            settled.add(entity)
+        for key in self.sort_keys:
+            if key == SortKey(entity, descending=False):
+                settled |= {entity, day}
+            elif key == SortKey(row, descending=False) and entity in settled:
+                break
+            elif key.term not in settled:
+                return self
+        return replace(self, sort_keys=[])
 
 
 def _selected(feed: Feed, text: str) -> tuple[Property, ...]:

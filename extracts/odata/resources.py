@@ -10,7 +10,7 @@ from extracts.models import Snapshot
 from extracts.odata.errors import Malformed, Unsupported
 from extracts.odata.options import Options
 from extracts.odata.schema import CUT_OFF, ENTITIES, FEEDS, Feed
-from extracts.parameters import cut_off_date, entity_codes
+from extracts.parameters import DAYS_BACK, cut_off_date, entity_codes
 from extracts.queries import entities, snapshots
 from tracker.common.errors import Invalid, NotFound
 from tracker.common.schedules import today
@@ -33,7 +33,8 @@ class Resource:
     def current(self, access: Access) -> list[Snapshot]:
         if not self.codes:
             return snapshots.latest(access)
-        return snapshots.at(access, self.codes, cut_off_date(self.cut_off, today()))
+        day = cut_off_date(self.cut_off, today())
+        return snapshots.at(access, self.codes, day, only_actual=self.cut_off.strip() in DAYS_BACK)
 
     def pinned(self, access: Access, ids: list[int]) -> list[Snapshot]:
         entities.named(access, self.codes)

@@ -88,10 +88,10 @@ def rows(request: HttpRequest, access: Access, options: Options, path: str) -> H
         options.allow("$filter")
     question = Question.of(resource.feed, options)
     preference = headers.preferred_page_size(request)
-    if bookmark := bookmarks.read(resource, options):
-        read = resource.pinned(access, bookmark.snapshot_ids)
-    else:
-        read = resource.current(access)
+    bookmark = bookmarks.read(resource, options)
+    read = resource.pinned(access, bookmark.snapshot_ids) if bookmark else resource.current(access)
+    question = question.over(read)
+    if not bookmark:
         # Each sorted page costs a pass over the snapshots, so there should be few of them.
         size = MAX_PAGE_SIZE if question.sort_keys else PAGE_SIZE
         bookmark = Bookmark([each.pk for each in read], clock.now().isoformat(), size)

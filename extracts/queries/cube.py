@@ -48,7 +48,7 @@ class Positions:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._snapshots = list(Snapshot.objects.filter(Snapshot.CURRENT, entity__code=spec.name))
+        self._snapshots = list(Snapshot.objects.filter(Snapshot.actual(), entity__code=spec.name))
 
     def dates(self) -> list[Dated]:
         return [

@@ -28,7 +28,7 @@ def has_extract(entity: TradingEntity, day: date) -> bool:
     """One made since the day began, for the business day before or later, and from that day's data if that is due."""
     earlier = (day - timedelta(days=back) for back in range(1, 367))
     before = next((each for each in earlier if is_business_day(entity.calendar, each)), day)
-    made = entity.snapshots.filter(Snapshot.CURRENT, extracted_at__gte=start_of(day), cut_off__gte=before)
+    made = entity.snapshots.filter(Snapshot.actual(), extracted_at__gte=start_of(day), cut_off__gte=before)
     if entity.data_due is not None and entity.extract_due is not None and entity.data_due <= entity.extract_due:
         made = made.filter(source_loaded_at__gte=start_of(day))
     return made.exists()

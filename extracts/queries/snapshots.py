@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Collate
 
 from extracts.models import Snapshot, TradingEntity
 from extracts.models.snapshots import READABLE_FOR
@@ -23,10 +24,11 @@ def current(access: Access) -> QuerySet[Snapshot]:
     return _visible(access).filter(Snapshot.CURRENT)
 
 
-def at(access: Access, codes: Sequence[str], cut_off: date) -> list[Snapshot]:
+def at(access: Access, codes: Sequence[str], cut_off: date, *, only_actual: bool = False) -> list[Snapshot]:
     """Each named entity's snapshot for the date, in the order of their codes. It is all of them, or a 404."""
     named = entities.named(access, codes)
-    found = list(current(access).filter(entity__in=named, cut_off=cut_off))
+    wanted = Snapshot.actual() if only_actual else Snapshot.CURRENT
+    found = list(_visible(access).filter(wanted, entity__in=named, cut_off=cut_off))
     having = {snapshot.entity_id for snapshot in found}
     if lacking := [entity for entity in named if entity.pk not in having]:
         raise NotFound(" ".join(_say_lacking(lacking, cut_off)), code="not_extracted")
@@ -34,8 +36,8 @@ def at(access: Access, codes: Sequence[str], cut_off: date) -> list[Snapshot]:
 
 
 def latest(access: Access) -> list[Snapshot]:
-    """For each visible entity that has any, the snapshot with the latest cut-off, in the order of their codes."""
-    newest = Snapshot.objects.filter(Snapshot.CURRENT, entity=OuterRef("pk")).order_by("-cut_off").values("pk")[:1]
+    """For each visible entity that has any, its latest actual snapshot, in the order of their codes."""
+    newest = Snapshot.objects.filter(Snapshot.actual(), entity=OuterRef("pk")).order_by("-cut_off").values("pk")[:1]
     return list(_visible(access).filter(pk__in=entities.visible(access).values(newest=Subquery(newest))))
 
 
@@ -58,15 +60,15 @@ def begun_with(access: Access, current: Snapshot, pin: int) -> Snapshot:
 
 def _visible(access: Access) -> QuerySet[Snapshot]:
     seen = Snapshot.objects.filter(entity__in=access.visible(TradingEntity))
-    return seen.select_related("entity").order_by("entity__code", "cut_off")
+    return seen.select_related("entity").order_by(Collate("entity__code", "C"), "cut_off")
 
 
 def _say_lacking(lacking: list[TradingEntity], cut_off: date) -> list[str]:
-    extracted = Snapshot.objects.filter(Snapshot.CURRENT, entity__in=lacking)
+    extracted = Snapshot.objects.filter(Snapshot.actual(), entity__in=lacking)
     last = dict(extracted.values_list("entity").annotate(Max("cut_off")))
     return [
         f"{entity} has no extract for {_spelt(cut_off)}. "
-        + (f"Its latest is for {_spelt(last[entity.pk])}." if entity.pk in last else "It has never been extracted.")
+        + (f"Its latest is for {_spelt(last[entity.pk])}." if entity.pk in last else "It has none up to today.")
         for entity in lacking
     ]
 

@@ -49,8 +49,10 @@ def _load(request: HttpRequest, access: Access) -> loading.Loaded:
 
 
 def _tell(request: HttpRequest, loaded: loading.Loaded) -> None:
-    codes = ", ".join(book.entity.code for book in loaded.books)
-    messages.success(request, f"The data of {codes} has been loaded. Snapshots change only with the next run.")
+    if codes := ", ".join(book.entity.code for book in loaded.books):
+        messages.success(request, f"The data of {codes} has been loaded. Snapshots change only with the next run.")
+    else:
+        messages.warning(request, loading.NO_ENTITY)
     for note in loaded.skipped[:MOST_NOTES]:
         messages.warning(request, f"Left out of {note}")
     if (more := len(loaded.skipped) - MOST_NOTES) > 0:

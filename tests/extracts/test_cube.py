@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -55,6 +56,15 @@ def test_a_position_limit_is_evaluated_when_a_run_ends(race):
     load([contract(), contract("S1", 900, side="sale")], [lot()])
     extract(day=today()), sweep()
     assert reasons(limit) == ["OK"]
+
+
+def test_a_snapshot_made_ahead_of_its_date_does_not_hide_a_breach(race):
+    limit = position_limit(race)
+    load([contract(closed_on=today() + timedelta(days=1))])
+    extract(day=today()), sweep()
+    breached = reasons(limit)
+    extract(day=today() + timedelta(days=1)), sweep()
+    assert reasons(limit) == breached != ["OK"]
 
 
 def test_different_units_are_never_added_together(race):

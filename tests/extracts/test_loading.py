@@ -160,9 +160,13 @@ def test_a_blank_that_decides_nothing_is_taken(br):
     assert (inventory().keys(), inventory("RG")) == ({"L1"}, {})
 
 
-def test_three_headers_alone_name_no_entity(br):
-    with pytest.raises(Invalid, match="name no entity"):
-        load()
+def test_three_headers_alone_replace_nothing_and_say_so(folder):
+    import_trading(folder)
+    for name, header in as_csv().items():
+        (folder / f"{name}.csv").write_bytes(header)
+    assert "nothing was replaced" in import_trading(folder)
+    assert read(upload(Caller("feed"), as_csv()), 201)["loads"] == []
+    assert books() == {"BR": (4, 2, 3), "RG": (1, 3, 1)}
 
 
 def test_a_load_that_halves_a_table_waits_for_confirmation(folder):

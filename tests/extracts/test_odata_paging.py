@@ -67,6 +67,36 @@ def test_seeded_questions_page_as_plain_python_answers_them(cast):
         assert pages[-1]["value"] or len(pages) == 1
 
 
+def test_orders_by_parts_of_the_key_hold_over_one_snapshot_and_over_several(reader):
+    rerun("BR", [{"lot": "a"}, {"lot": "c"}], date(2026, 2, 1))
+    rerun("RG", [{"lot": "b"}, {"lot": "d"}])
+    one = "InventoryExtract(tradingentityid=BR,cutOffDate=20260201)"
+    for path, order, lots in (
+        ("Inventory", "TradingEntity,CutOffDate desc,Lot", "acbd"),
+        ("Inventory", "TradingEntity,Lot desc", "cadb"),
+        ("Inventory", "TradingEntity desc,Lot", "bdac"),
+        ("Inventory", "CutOffDate,TradingEntity,Lot", "bdac"),
+        ("Inventory", "Lot", "abcd"),
+        (one, "TradingEntity desc,Lot", "ac"),
+        (one, "Lot desc", "ca"),
+    ):
+        assert reader.lots(path, 1, orderby=order) == list(lots), order
+
+
+def test_a_snapshot_made_ahead_is_served_only_by_its_date(reader, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    real, tomorrow = reader.lots("Inventory"), "InventoryExtract(tradingentityid=BR,cutOffDate=20260202)"
+    with clock.unsafe_fixed_at(datetime(2026, 2, 1, 14, 59, tzinfo=UTC)):
+        books.load([books.contract()], [books.lot("ahead")])
+        assert books.extract(day=date(2026, 2, 2)).status == "Done"
+    with clock.unsafe_fixed_at(datetime(2026, 2, 1, 15, tzinfo=UTC)):
+        today = tomorrow.replace("20260202", "0")
+        assert (reader.lots(tomorrow), reader.lots("Inventory")) == (["ahead"], real)
+        assert error(reader.get(today)) == (404, "not_extracted")
+        books.extract(day=date(2026, 2, 2))
+        assert reader.lots(today) == reader.lots("Inventory")[:1] == ["ahead"]
+
+
 def test_a_page_has_a_thousand_rows_unless_the_caller_prefers_otherwise(reader):
     rerun("BR", numbered("BR", 1000))
     assert [len(page["value"]) for page in reader.pages(INVENTORY, select="Lot")] == [1000, 3]
@@ -174,7 +204,7 @@ def _cost(reader, path, **options):
 def test_a_late_page_reads_no_more_rows_than_the_first(reader):
     for code in ("BR", "RG"):
         rerun(code, numbered(code, 1000))
-    for options, most in (({}, 11), ({"filter": "Quantity gt 0"}, 22)):
+    for options, most in (({}, 11), ({"filter": "Quantity gt 0"}, 22), ({"orderby": "TradingEntity,Lot"}, 11)):
         late = reader.page(INVENTORY, 10, skip=1500, **options)["@odata.nextLink"]
         assert _cost(reader, late)[1] <= _cost(reader, INVENTORY, **options)[1] <= most
     assert _cost(reader, INVENTORY, skip=1900) == _cost(reader, INVENTORY)

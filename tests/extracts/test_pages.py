@@ -57,7 +57,6 @@ def test_the_button_starts_a_run_whose_page_shows_each_step_with_its_rows(analys
 def test_the_button_says_what_is_wrong_and_starts_nothing(analyst):
     for form, cause in [
         ({"cut_off": DAY}, "Choose at least one"),
-        ({"entities": "BR", "cut_off": "2999-01-01"}, "still to come"),
         ({"entities": "BR", "cut_off": "soon"}, "is no cut-off"),
     ]:
         assert cause in words(analyst.post("/extracts/", form, follow=True))

@@ -100,7 +100,7 @@ def test_late_data_and_a_late_extract_each_raise_one_item_until_they_come(cast):
     assert watch("02-02 07:00") == watch("02-02 07:01") == ["The trading data", "The extract"]
     with at("02-02 08:00"):
         load([contract()])
-        extract(day=friday - timedelta(days=1))
+        extract(day=friday - timedelta(days=1)), extract(day=friday + timedelta(days=7))
         assert watch("02-02 08:00") == ["The extract"]
         extract(day=friday)
     assert watch("02-02 09:00") == []

@@ -34,6 +34,11 @@ def test_a_pasted_body_makes_a_request_for_each_entity_and_a_repeated_tid_is_a_n
     assert Trigger.objects.filter(topic="42", title="Month end").count() == 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_pasted_body_may_be_saved_as_windows_saves_it(analyst, encoding):
+    assert len(read(analyst.post("Events/Publish", PASTED.encode(encoding)), 202)["requests"]) == 2
+
+
 def test_whoever_sees_one_of_a_triggers_entities_learns_of_no_other(analyst):
     analyst.post("Events/Publish", PASTED)
     for route in ("items/", "extract-requests/"):
@@ -70,7 +75,6 @@ def test_a_bad_trigger_is_refused_with_its_cause_and_starts_nothing(analyst):
         (event(cut_off=None), (400, "missing_parameter")),
         *((event(cut_off=each), (400, "invalid_cut_off")) for each in (-2, 1, 20260230, "2026-01-31", "")),
         *((event(cut_off=each), (400, "invalid")) for each in (False, 0.5, float("nan"), [0], 10**400)),
-        (event(cut_off=29990101), (400, "future_cut_off")),
         (twice, (400, "invalid")),
         *((each, (400, "invalid")) for each in ([], {}, {"InnerBody": {"AdditionalParameters": [1]}})),
         *((each, (400, "malformed_json")) for each in ("", "{", b"\xff", "[" * 5000, "9" * 5000)),

@@ -43,6 +43,8 @@ class Command(BaseCommand):
             raise
         for sentence in loaded.skipped:
             self.stderr.write(f"Skipped: {sentence}", style_func=self.style.WARNING)
+        if not loaded.books:
+            self.stderr.write(loading.NO_ENTITY, style_func=self.style.WARNING)
         for book in loaded.books:
             self.stdout.write(
                 f"{book.entity}: {book.contracts:,} contracts, {book.lots:,} lots, {book.movements:,} movements"
