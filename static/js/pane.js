@@ -5,6 +5,7 @@ import { NO_ANSWER, parse, request } from "./request.js";
 
 const REFRESH_GAP = 250;
 const REACTION_TIME = 400;
+const PANEL_GAP = 10_000;
 
 export class Pane {
   id = 0;
@@ -45,6 +46,8 @@ export class Pane {
       if (target.dataset.turn) this.#turn(target.dataset.turn, target.value);
     });
     setInterval(() => this.#catchUp(), REFRESH_GAP);
+    // What an app shows beside its item, such as a limit's status, changes without the item changing.
+    setInterval(() => !document.hidden && element.querySelector(".panel > *") && this.hear(this.id), PANEL_GAP);
   }
 
   get #form() {
