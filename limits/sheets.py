@@ -1,6 +1,8 @@
 """Limits as the rows of a spreadsheet, where each number has a column of its own."""
 
+import re
 from collections.abc import Mapping
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -88,10 +90,15 @@ def _values(name: str, column: tables.Column) -> list[Any]:
     if name.endswith("_date"):
         return [moment and moment.date() for moment in column.moments()]
     if name == "warning_threshold":
-        # A percentage has no thousands.
-        return [text.replace(",", ".") for text in column.texts()]
+        return [*map(_percentage, column.texts())]
     # A download marks text that a spreadsheet would take for a formula.
     return [text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text for text in column.texts()]
+
+
+def _percentage(text: str) -> str | Decimal:
+    """It has no thousands. A workbook holds what shows as 90% as 0.9, which could be no threshold otherwise."""
+    text = text.replace(",", ".")
+    return Decimal(text).scaleb(2) if re.fullmatch(r"0\.[0-9]+|1", text) else text
 
 
 def written(cells: Mapping[str, Any]) -> dict[str, Any]:

@@ -58,9 +58,19 @@ def _arrivals() -> QuerySet[Arrival]:
 def _lateness(cube: Cube, facts: Freshness, said: str | None) -> str | None:
     if facts.state is State.UNREADABLE:
         return said
-    if facts.state is State.LATE or (facts.state is State.EMPTY and cube.due is not None):
-        return f"{cube} is late. {facts.cause}"
-    return None
+    is_late = (
+        facts.state is State.LATE
+        or (facts.state is State.EMPTY and cube.due is not None)
+        # With no due time, a feed that has stopped matters once it leaves a limit unwatched.
+        or (facts.state is State.STALE and _monitored(cube).filter(start_date__lte=today()).exists())
+    )
+    return f"{cube} is late. {facts.cause}" if is_late else None
+
+
+def _monitored(cube: Cube) -> QuerySet[Limit]:
+    """The limits that are evaluated without being asked, now or once they start."""
+    limits = Limit.objects.filter(cube=cube, retired=False, unscheduled=False)
+    return limits.exclude(polling=Polling.ON_DEMAND).exclude(end_date__lt=today())
 
 
 @reporting_hook_faults
@@ -123,8 +133,7 @@ def _tidy(cube: Cube, days: Collection[date]) -> None:
 
 def _schedule(cube: Cube, done: list[Tick]) -> None:
     """The next time is counted from now, so runs that a slow cube has missed are not made up."""
-    limits = Limit.objects.filter(cube=cube, polling=Polling.INTRADAY, retired=False, unscheduled=False)
-    written = limits.exclude(end_date__lt=today()).values_list("rate", flat=True).distinct()
+    written = _monitored(cube).filter(polling=Polling.INTRADAY).values_list("rate", flat=True).distinct()
     rates = {rate or DEFAULT_RATE for rate in written}
     catalog.hold()
     ticks = Tick.objects.filter(cube=cube)

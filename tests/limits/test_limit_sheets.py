@@ -1,7 +1,9 @@
+import io
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 
 from limits import sheets
 from limits.actions.uploading import upload_limits
@@ -90,3 +92,13 @@ def test_a_download_uploads_as_no_change(risk, kind):
     make_limit(risk.cube, scope="", polling="Intraday", rate="*/5 * * * * *", end_date="2040-02-03", **band)
     done = upload_limits(risk.manager, b"".join(download(Access(risk.manager), kind, {}).streaming_content))
     assert (done.proposals, done.unchanged) == ([], [2, 3])
+
+
+def test_a_threshold_may_be_a_workbooks_percentage(risk):
+    make_limit(risk.cube)
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Server", "Cube", "Name", "Warning threshold"])
+        sheet.write_row(1, 0, ["Risk", "Positions", "Desk limit", 0.875], book.add_format({"num_format": "0.0%"}))
+
+    assert upload_limits(risk.manager, file.getvalue()).proposals[0].after["warning_threshold"] == "87.5"

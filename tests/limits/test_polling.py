@@ -14,7 +14,18 @@ from limits.tasks import evaluation as tasks
 from tests.support import racing
 from tests.support.limits_cubes import load, make_cube
 from tests.support.limits_definitions import change_limit, make_limit
-from tests.support.limits_evaluation import after, days_ago, items, load_desks, reasons, run, standing, stored, sweep
+from tests.support.limits_evaluation import (
+    after,
+    days_ago,
+    fault_items,
+    items,
+    load_desks,
+    reasons,
+    run,
+    standing,
+    stored,
+    sweep,
+)
 from tracker.common import clock
 from tracker.common.errors import Unavailable
 
@@ -203,3 +214,16 @@ def test_an_eod_limit_whose_own_query_fails_is_tried_again_after_a_while(risk, m
 
     assert (reasons(limit), sorted(stored("measure_value"))) == (["BREACH"], [150, 170])
     assert not Arrival.objects.exists()
+
+
+def test_a_feed_that_stops_raises_an_item_without_a_due_time_if_a_limit_waits_for_it(risk):
+    make_limit(risk.cube)
+    make_limit(risk.other, polling="On demand")
+    for cube in risk.cube, risk.other:
+        load_desks(cube, days_ago(10), Rates=5)
+    polling.report_lateness()
+    assert [(item.audience_id, item.is_open) for item in fault_items()] == [(risk.cube.pk, True)]
+
+    load_desks(risk.cube, Rates=5)
+    polling.report_lateness()
+    assert not fault_items()[0].is_open
