@@ -12,6 +12,7 @@ from extracts.queries import due
 from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Refusal
+from tracker.common.schedules import today
 from tracker.common.tables import quote
 from tracker.public.items import Access
 
@@ -135,6 +136,8 @@ class _Run:
             snapshot.extracted_at = now
             snapshot.save()
             cubes.announce(self.entity)
+            if snapshot.cut_off > today():
+                detail = "The cut-off is still to come, so this is a projection, which is read only by its date."
         late = faults.standing(self.entity, Fault.Kind.EXTRACT_LATE)
         mended = [
             *faults.standing(self.entity, Fault.Kind.RUN).filter(day=snapshot.cut_off),

@@ -47,7 +47,7 @@ class ExtractRequest(Serializer):
     trading_entity = CharField(source="entity.code")
     cut_off = DateField()
     status = CharField(help_text=f"One of {', '.join(Status.values)}.")
-    detail = CharField(help_text="Why it failed, or that a rival's rows stand instead.")
+    detail = CharField(help_text="Why it failed, that a rival's rows stand instead, or that it is a projection.")
     trigger = IntegerField(source="trigger_id")
     triggered_by = CharField(source="trigger.fired_by")
     tid = CharField(source="trigger.tid")

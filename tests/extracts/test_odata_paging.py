@@ -88,7 +88,7 @@ def test_a_snapshot_made_ahead_is_served_only_by_its_date(reader, settings):
     real, tomorrow = reader.lots("Inventory"), "InventoryExtract(tradingentityid=BR,cutOffDate=20260202)"
     with clock.unsafe_fixed_at(datetime(2026, 2, 1, 14, 59, tzinfo=UTC)):
         books.load([books.contract()], [books.lot("ahead")])
-        assert books.extract(day=date(2026, 2, 2)).status == "Done"
+        assert "is a projection" in books.extract(day=date(2026, 2, 2)).detail
     with clock.unsafe_fixed_at(datetime(2026, 2, 1, 15, tzinfo=UTC)):
         today = tomorrow.replace("20260202", "0")
         assert (reader.lots(tomorrow), reader.lots("Inventory")) == (["ahead"], real)

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from tests.support.extracts_books import as_csv, contract, event, extract, load
 from tests.support.extracts_snapshots import make_entity
-from tests.support.surfaces import Case, File, ask
+from tests.support.surfaces import Case, File, ask, give_tokens
 
 ROLES = ("anonymous", "stranger", "neighbour", "feed", "auditor", "analyst", "admin")
 READERS = ("auditor", "analyst", "admin")
@@ -33,6 +33,7 @@ def known(br):
 
 
 def test_each_role_gets_only_its_due(cast, known):
+    give_tokens(cast, ROLES)
     for case in CASES:
         for role, status in zip(ROLES, case.statuses, strict=True):
             with transaction.atomic():

@@ -21,6 +21,7 @@ class Cast:
     """Built row by row, since applying EXAMPLE takes four times as long. A test keeps the two alike."""
 
     def __init__(self):
+        self.secrets = {}
         groups = {n: Group.objects.create(name=n) for n in ("analysts", "supervisors", "auditors", "feeds")}
         members = {
             "analyst": ["analysts"],

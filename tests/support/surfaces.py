@@ -9,6 +9,7 @@ from django.urls import get_resolver, reverse
 
 from tests.support.cast import SYSTEM
 from tracker.actions.accounts import create_token
+from tracker.models import Token
 
 
 class File(NamedTuple):
@@ -53,10 +54,24 @@ def ask(cast, role, case, known, **token_options):
     if not case.route.startswith(("api:", "limits-rest:", "odata:")) or case.route == "api:docs":
         headers = {"X-Requested-With": "fetch"} if case.fetched else {}
         return getattr(signed_in(cast, role), case.method)(url, body, headers=headers)
-    token = "none" if role == "anonymous" else create_token(SYSTEM, role, "Test", **token_options)
+    token = _token(cast, role, **token_options)
     has_file = isinstance(case.body, dict) and any(isinstance(each, File) for each in case.body.values())
     options = {"content_type": "application/json"} if body and not has_file else {}
     return getattr(Client(), case.method)(url, body, headers={"Authorization": f"Bearer {token}"}, **options)
+
+
+def give_tokens(cast, roles):
+    """Call it before asking in transactions that are rolled back, or each would make its token again."""
+    for role in roles:
+        _token(cast, role)
+
+
+def _token(cast, role, read_only=False):
+    """Kept for the next call, since each new one reloads the catalog."""
+    secret = cast.secrets.get((role, read_only), "none")
+    if role != "anonymous" and not Token.objects.filter(digest=Token.digest_of(secret)).exists():
+        secret = cast.secrets[role, read_only] = create_token(SYSTEM, role, "Test", read_only=read_only)
+    return secret
 
 
 def _filled(value, known):
