@@ -1,10 +1,8 @@
 """The frame around every change to a request. Actions change its facts; its stage and chores follow from those."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
-
-from django.db import models
 
 from dcr import external_info
 from dcr.actions import chores
@@ -12,8 +10,9 @@ from dcr.actions.telling import tell_requesters
 from dcr.models import Chore, Decider, Request, Settings, Status, Validation
 from dcr.models.requests import REPLACED, WITHDRAWN
 from dcr.stages import PROPOSED, Role
-from tracker.common import clock, exactjson, sql
+from tracker.common import clock
 from tracker.common.actor import Actor
+from tracker.common.saving import save_changed
 from tracker.public.items import Work, advance, holding, note
 
 Kind = Chore.Kind
@@ -146,28 +145,3 @@ def _finish(cases: Collection[Case]) -> None:
         {case.request.pk: chores_of(case.request, case.role) for case in cases},
         moved=[case.request.pk for case in cases if case.role != case.started_in],
     )
-
-
-def save_changed(rows: Sequence[tuple[models.Model, Mapping[str, Any]]]) -> None:
-    """Each row comes with its `vars` as they were read. Django's bulk_update takes twenty times as long."""
-    if not (changed := [(row, stored) for row, stored in rows if vars(row) != stored]):
-        return
-    meta = changed[0][0]._meta
-    fields = [
-        field
-        for field in meta.concrete_fields
-        if any(getattr(row, field.attname) != stored[field.attname] for row, stored in changed)
-    ]
-    if fields:
-        values = [
-            {field.column: field.get_prep_value(getattr(row, field.attname)) for field in (meta.pk, *fields)}
-            for row, _ in changed
-        ]
-        table, key = meta.db_table, meta.pk.column
-        sql.run(
-            f"UPDATE {table} SET {', '.join(f'{field.column} = new.{field.column}' for field in fields)} "
-            f"FROM json_populate_recordset(NULL::{table}, %s::json) new "
-            f"WHERE {table}.{key} = new.{key} AND {table}.{key} = ANY(%s::bigint[])",
-            exactjson.dumps(values),
-            sql.array(row.pk for row, _ in changed),
-        )

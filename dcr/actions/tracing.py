@@ -6,7 +6,7 @@ from django.db import OperationalError, transaction
 
 from dcr import external_info
 from dcr.actions import chores, corrections
-from dcr.actions.cases import Case, append_info, holding_cases, mark_sent, save_changed
+from dcr.actions.cases import Case, append_info, holding_cases, mark_sent
 from dcr.actions.exceptions import Oddity, close_exceptions, raise_exceptions
 from dcr.actions.settling import settle_now
 from dcr.decision import Response, Verdict
@@ -15,6 +15,7 @@ from dcr.models import Decider, Event, Request, Settings, Status, Validation
 from dcr.stages import Role
 from tracker.common import clock
 from tracker.common.actor import Actor
+from tracker.common.saving import save_changed
 from tracker.public.items import catalog
 
 logger = logging.getLogger(__name__)

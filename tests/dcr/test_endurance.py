@@ -23,7 +23,7 @@ def test_each_request_is_sent_once_ends_as_the_vendor_says_and_is_applied_once()
             upload_new_profiles(steward, [f"Name{number}" for number in range(COUNT)])
             wait_for(lambda: len(vendor.cases) > COUNT / 4, "the first to be sent")
             kill_worker(server)
-            wait_for(lambda: any_request(steward, status="APPROVED") and len(vendor.cases) > COUNT / 2, "more", 120)
+            wait_for(lambda: len(vendor.cases) > COUNT / 2 and any_request(steward, status="APPROVED"), "more", 120)
             kill_worker(server)
             wait_for(lambda: time.sleep(0.5) or not any_request(steward, status="PENDING"), "all to be decided", 240)
 

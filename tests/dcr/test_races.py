@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from dcr.actions.events import arrival, store
 from dcr.actions.raising import register, resubmit
 from dcr.actions.submitting import submit_batch
 from dcr.hubs.builtin import BuiltinHub
@@ -36,6 +37,18 @@ def test_an_event_that_many_post_at_once_is_applied_once_and_a_rival_is_too_late
 
     (second,) = behind(*[partial(resubmit, office.steward, pk)] * 2)
     assert (type(second), Request.objects.filter(replaces=pk).count()) == (Conflict, 1)
+
+
+def test_lists_that_hold_the_same_events_in_other_orders_store_each_once(office):
+    arrivals = [
+        arrival(f"E{number}", {"clientRequestId": "absent", "requestStatus": status})
+        for number in range(300)
+        for status in ("VAS_FOUND", "VAS_NOT_FOUND")
+    ]
+    orders = [arrivals, arrivals[::-1], arrivals[1::2] + arrivals[::2], arrivals[::-2]]
+    results = together(4, lambda: store(office.onekey, orders.pop()))
+    assert sum(not stored.repeated for result in results for stored in result) == len(arrivals)
+    assert [Event.objects.filter(reuses_id=reused).count() for reused in (False, True)] == [300, 300]
 
 
 def test_an_event_that_arrives_while_its_request_is_being_registered_finds_it(office):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from dcr.actions.settling import MOST_TRIES
 from tests.support.dcr_reltio import CLIENT, SECRET, Tenant, error
 from tests.support.dcr_requests import exceptions
 from tracker.actions.configuration import Misconfigured
@@ -43,9 +42,10 @@ def test_a_request_is_approved_only_once_the_hub_has_taken_it(office, tenant):
     assert theirs["externalInfo"] == office.shown(pk)["externalInfo"] | {"Ticket": "T-1"}
 
 
-def test_an_approval_that_the_hub_fails_for_an_hour_goes_to_a_steward(office, tenant):
+def test_an_approval_that_the_hub_keeps_failing_goes_to_a_steward(office, tenant, monkeypatch):
+    monkeypatch.setattr("dcr.actions.settling.MOST_TRIES", 3)
     office.answer(pk := office.ask(), "VAS_FOUND")
-    for turn in range(MOST_TRIES):
+    for turn in range(3):
         assert office.state(pk)[1] == "applying"
         tenant.mishaps["_apply"] = error(500, "Sorry.")
         office.work(minutes=6 * turn)

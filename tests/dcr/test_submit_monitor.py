@@ -169,7 +169,6 @@ def test_monitor_trace_and_apply_take_as_many_queries_for_thirty_requests_as_for
         office.work()
         with clock.unsafe_fixed_at(clock.now() + timedelta(minutes=1)), CaptureQueriesContext(connection) as queries:
             assert monitor_batch() == trace_batch() == count
-        # The engine writes each moved item by itself.
-        counts.append(sum(not each["sql"].startswith('UPDATE "tracker_item"') for each in queries))
+        counts.append(len(queries))
     assert counts[0] == counts[1]
     assert Request.objects.filter(status="APPROVED").count() == 31

@@ -11,6 +11,7 @@ from tracker.access import Access
 from tracker.actions.journal import Journal
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Invalid, TooLarge
+from tracker.common.saving import save_changed
 from tracker.models import Item
 from tracker.queries import history, locks
 
@@ -53,12 +54,6 @@ class Work:
     def save(self) -> None:
         save_together([self])
 
-    def _write_item(self) -> None:
-        item = self.item
-        if not item.is_open:
-            item.locked_by_id = item.locked_until = None
-        item.save(update_fields=[name for name, stored in self._stored.items() if getattr(item, name) != stored])
-
     def _call_back(self) -> None:
         if self._afterwards:
             self.item.refresh_from_db()
@@ -69,7 +64,9 @@ class Work:
 
 def save_together(works: Collection[Work]) -> None:
     for work in works:
-        work._write_item()
+        if not work.item.is_open:
+            work.item.locked_by_id = work.item.locked_until = None
+    save_changed((work.item, work._stored) for work in works)
     for journal in dict.fromkeys(work.journal for work in works):
         journal.write()
     for work in works:
