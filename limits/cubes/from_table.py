@@ -17,7 +17,7 @@ from tracker.common.tables.numbers import readings
 
 _PLAIN = re.compile(r"(-?[0-9]{1,40}(\.[0-9]{1,40})?)?")
 _TWO_READINGS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-_TWO_WAYS = re.compile(r"\D*[1-9][0-9]{0,2}[.,][0-9]{3}\D*")
+_TWO_WAYS = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*")
 
 
 def read(cube: Cube, data: bytes, hints: Hints, folder: Path) -> Sent:
@@ -28,6 +28,8 @@ def read(cube: Cube, data: bytes, hints: Hints, folder: Path) -> Sent:
     texts = {column.name: column.texts() for column in columns}
     measured = [table.column(name) for name in cube.spec.numbers]
     numbers = {column.name: _measure(column, measured, table.separator, notes) for column in measured}
+    for column in measured:
+        _refuse_strays(column, numbers[column.name], table.separator)
     for column in columns:
         # So that a measure which is added later finds its history.
         if column.name not in numbers and _opens_with_a_number(column):
@@ -58,7 +60,7 @@ def _opens_with_a_number(column: tables.Column) -> bool:
 def _measure(column: tables.Column, measured: list[tables.Column], separator: str, notes: list[str]) -> list[str]:
     """Where no cell of the column settles its decimal mark, the rest of the file may."""
     try:
-        return _as_told(column, _numbers(column))
+        return _numbers(column)
     except Invalid as refusal:
         if refusal.code != "ambiguous_numbers":
             raise
@@ -73,26 +75,23 @@ def _measure(column: tables.Column, measured: list[tables.Column], separator: st
     return _numbers(replace(column, decimal_mark=marks[0]))
 
 
-def _as_told(column: tables.Column, numbers: list[str]) -> list[str]:
-    """One stray "12,34" must not turn 500,000 into 500 where the decimal mark is known to be a point."""
-    if not column.decimal_mark:
-        return numbers
-    told = tables.DECIMAL_MARKS.index(column.decimal_mark)
-    for cell, number in zip(column.cells, numbers, strict=True):
-        if isinstance(cell, str) and _TWO_WAYS.fullmatch(cell) and None not in (both := readings(cell)):
-            if both[told] == Decimal(number):
-                break
-            row, stray = next(
-                (row, each)
-                for row, each in zip(column.row_numbers, column.cells, strict=True)
-                if readings(each)[told] is None and readings(each) != (None, None)
-            )
-            raise Invalid(
-                f"In column {tables.quote(column.name)}, {tables.quote(stray)} in row {row} is not a number with a "
-                f"decimal {column.decimal_mark}.",
-                code="not_a_number",
-            )
-    return numbers
+def _refuse_strays(column: tables.Column, numbers: list[str], separator: str) -> None:
+    """One stray "12,34" must not turn 500,000 into 500, where the decimal mark is given or most likely a point."""
+    mark = column.decimal_mark or ("point" if separator == "," else None)
+    if not mark:
+        return
+    side = tables.DECIMAL_MARKS.index(mark)
+    doubtful = (index for index, cell in enumerate(column.cells) if isinstance(cell, str) and _TWO_WAYS.fullmatch(cell))
+    first = next(doubtful, None)
+    if first is None or readings(column.cells[first])[side] == Decimal(numbers[first]):
+        return
+    strays = [index for index, cell in enumerate(column.cells) if numbers[index] and readings(cell)[side] is None]
+    if strays and (column.decimal_mark or len(strays) <= sum(1 for _ in doubtful)):
+        raise Invalid(
+            f"In column {tables.quote(column.name)}, {tables.quote(column.cells[strays[0]])} in row "
+            f"{column.row_numbers[strays[0]]} is not a number with a decimal {mark}. Correct it, or set decimal_mark.",
+            code="not_a_number",
+        )
 
 
 def _numbers(column: tables.Column) -> list[str]:

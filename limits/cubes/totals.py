@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from limits.cubes.duck import NUMBER
 from limits.cubes.sent import Sent
 from limits.models import Cube
 from tracker.common import tables
@@ -36,7 +37,8 @@ def check_totals(duck: "DuckDBPyConnection", cube: Cube, sent: Sent) -> list[str
         {*map(tables.fold, cube.spec.numbers)},
     )
     labels = [text for name, text in sent.texts.items() if tables.fold(name) in naming] or ["NULL::VARCHAR"]
-    amounts = [f"coalesce({text}::DOUBLE, 0)" for name, text in sent.numbers.items() if tables.fold(name) in measured]
+    written = [text for name, text in sent.numbers.items() if tables.fold(name) in measured]
+    amounts = [f"coalesce({text}::DOUBLE, 0)" for text in written]
     if not amounts:
         return []
     place, label = sent.row_number, _matching(labels, _WITH_TOTAL)
@@ -47,14 +49,14 @@ def check_totals(duck: "DuckDBPyConnection", cube: Cube, sent: Sent) -> list[str
         f"[{sums}] FROM (SELECT {place} AS place, {label} AS label, {given} FROM {sent.rows})"
     ).fetchall()
     remarks = []
-    for amount, (whole, count, stated) in zip(amounts, columns, strict=True):
+    for text, amount, (whole, count, stated) in zip(written, amounts, columns, strict=True):
         if named:
             rows = f"SELECT {place} AS place, {label} AS label, {amount} AS amount FROM {sent.rows}"
             ((found, first),) = duck.execute(_ADDING_UP.format(rows=rows), {"whole": whole}).fetchall()
             # Of many total return swaps, one may equal its neighbour by chance.
             if found * 2 >= named:
                 raise _counted_twice(f"Row {first[0]} ({tables.quote(first[1])})")
-        if count > 2 and abs(2 * stated - whole) < abs(stated) * 1e-9:
+        if count > 2 and abs(2 * stated - whole) < abs(stated) * 1e-9 and _ends_in_sum(duck, sent, text):
             if _is_no_chance(stated, count):
                 raise _counted_twice(f"Row {last}")
             remarks = [f"Row {last} is the sum of the others, but is not named so. It was loaded as a fact."]
@@ -67,6 +69,12 @@ def check_totals(duck: "DuckDBPyConnection", cube: Cube, sent: Sent) -> list[str
 
 def _matching(labels: list[str], pattern: str) -> str:
     return "CASE " + " ".join(f"WHEN regexp_full_match({each}, '{pattern}') THEN {each}" for each in labels) + " END"
+
+
+def _ends_in_sum(duck: "DuckDBPyConnection", sent: Sent, text: str) -> bool:
+    """Exactly, since floats cannot tell a total from the twin of one huge amount."""
+    whole, last = f"sum({text}::{NUMBER})", f"arg_max({text}::{NUMBER}, {sent.row_number})"
+    return bool(duck.execute(f"SELECT abs({whole} - {last} - {last}) < 0.001 FROM {sent.rows}").fetchall()[0][0])
 
 
 def _is_no_chance(total: float, rows: int) -> bool:

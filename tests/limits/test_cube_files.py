@@ -146,6 +146,12 @@ def test_a_stray_comma_does_not_overrule_the_decimal_mark_that_was_given(cube):
     assert (code, "row 3" in detail) == ("not_a_number", True)
 
 
+def test_between_commas_it_takes_more_than_a_stray_cell_to_make_commas_decimal(cube):
+    assert refused(cube, 'Desk,Amount\nA,"500,000"\nA,"1,200"\nB,"12,34"\n')[0] == "not_a_number"
+    load(cube, 'Desk,Amount\nA,"1,125"\nA,"2,5"\nB,"12,34"\n')
+    assert totals(cube) == {"A": Decimal("3.625"), "B": Decimal("12.34")}
+
+
 def test_a_member_that_is_merged_over_rows_has_them_all_and_a_merged_amount_counts_once(cube):
     with xlsxwriter.Workbook(file := io.BytesIO()) as book:
         sheet = book.add_worksheet()

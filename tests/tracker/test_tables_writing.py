@@ -36,8 +36,8 @@ def test_csv_disarms_formulas_and_keeps_every_digit(settings):
 
 def test_a_workbook_keeps_text_as_text_and_so_any_number_that_it_would_round(settings):
     settings.TIME_ZONE = "UTC"
-    book = CalamineWorkbook.from_filelike(io.BytesIO(written("xlsx", [ROW])), load_merged_cells=False)
-    _, row = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(written("xlsx", [ROW])))
+    _, row = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert row == ["=1+1", "@Zürich", -0.5, LONG, date(2027, 1, 5), "2027-07-01T09:00:00+00:00", "", 7]
 
 
