@@ -174,3 +174,10 @@ def test_a_file_can_take_over_a_limit_made_by_hand_or_the_name_of_a_retired_one(
     change_limit(make_limit(risk.cube, name="Gone"), retired=True)
     apply({"values": [150]}, {"name": "Gone", "values": [150]})
     assert stored("values", "description") == [(["150"], "Approved"), (["100"], ""), (["150"], "")]
+
+
+def test_a_file_does_not_undo_an_approved_change_by_editing_a_term_that_is_bound_up_with_it(apply):
+    apply({"warning_threshold": 90})
+    change_limit(Limit.objects.get(), kpi_type="Less Than", warning_values=120)
+    apply({"values": [50], "warning_threshold": 80})
+    assert stored("kpi_type", "values", "warning_values") == [("Less Than", ["100"], ["120"])]

@@ -227,3 +227,14 @@ def test_a_feed_that_stops_raises_an_item_without_a_due_time_if_a_limit_waits_fo
     load_desks(risk.cube, Rates=5)
     polling.report_lateness()
     assert not fault_items()[0].is_open
+
+
+def test_an_intraday_limit_that_has_ended_does_not_run_with_the_others_on_its_last_facts(risk):
+    make_limit(risk.cube, name="Ended", polling="Intraday", end_date=days_ago(1))
+    make_limit(risk.cube, name="Running", polling="Intraday")
+    load_desks(risk.cube, days_ago(1), Rates=150)
+    sweep()
+    with after(minutes=1):
+        sweep()
+
+    assert stored("name") == ["Running"]

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from limits.actions.proposals import propose_change
 from tests.support.limits_definitions import WRITTEN, make_limit
-from tests.support.surfaces import Case, File, ask
+from tests.support.surfaces import Case, File, ask, give_tokens
 
 SECRET = "Zanzibar"
 ROLES = ("anonymous", "nobody", "outsider", "loader", "viewer", "manager", "approver", "root")
@@ -66,6 +66,7 @@ CASES = [
 def call(risk):
     limit = make_limit(risk.cube, name=SECRET)
     proposal = propose_change(risk.manager, limit.pk, "change", {"values": 7})
+    give_tokens(risk, ROLES)
 
     def undone(role, case, **options):
         with transaction.atomic():

@@ -39,6 +39,7 @@ class Risk:
 
     def __init__(self):
         self.cube, self.other = make_cube(), make_cube(name="Other")
+        self.secrets = {}
         rights = {
             "viewer": [CubeRight.VIEW],
             "manager": [CubeRight.WORK],
