@@ -101,6 +101,9 @@ class Upload(_View):
 
 
 class Events(_View):
+    # Each method makes an Access, which checks the token, so authentication spends no query on it.
+    checks_token_itself = True
+
     @extend_schema(
         operation_id="list_dcr_events", parameters=_filters(EVENT_FILTERS), responses=page_of(shapes.DcrEvent)
     )

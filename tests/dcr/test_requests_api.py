@@ -14,6 +14,7 @@ from dcr.models import Event, Request, Settings
 from tests.support.dcr_hub import approval
 from tests.support.dcr_requests import event
 from tests.support.rest import Caller, problem, read
+from tracker.models import Token
 
 NEW = {"type": "HCP", "country": "CA", "changes": [{"attribute": "LastName", "new": "Roy"}]}
 
@@ -193,3 +194,11 @@ def test_one_bad_row_refuses_the_file_and_is_named(steward, doctor):
     assert problem(upload(steward, "entity,attribute\nentities/a,Name")) == (400, "missing_column")
     assert problem(upload(steward, start, dryrun="true"))[0] == 400
     assert not Request.objects.exists()
+
+
+def test_a_revoked_token_posts_and_reads_no_events(office):
+    vendor = Caller("onekey")
+    assert vendor.post("dcr-events/", event("absent", "VAS_FOUND")).status_code == 202
+    Token.objects.all().delete()
+    assert vendor.post("dcr-events/", event("absent", "VAS_FOUND")).status_code == 401
+    assert (vendor.get("dcr-events/").status_code, Event.objects.count()) == (401, 1)

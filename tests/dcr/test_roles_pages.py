@@ -7,7 +7,7 @@ from dcr.hubs.builtin import BuiltinHub
 from dcr.models import Request
 from tests.dcr.test_roles_requests import LIST, READERS, ROLES, SECRET, SHEET
 from tests.support.dcr_hub import approval, make_profile
-from tests.support.surfaces import Case, ask
+from tests.support.surfaces import Case, ask, give_tokens
 from tracker.models import Comment
 
 PAGE = (302, *[200] * 6)
@@ -47,6 +47,7 @@ def known(cast, office):
 
 
 def test_each_role_gets_only_its_due(cast, known):
+    give_tokens(cast, ROLES)
     for case in CASES:
         for role, status in zip(ROLES, case.statuses, strict=True):
             with transaction.atomic():

@@ -9,7 +9,7 @@ from dcr.models import Event, Request
 from tests.support.dcr_hub import approval
 from tests.support.dcr_requests import event, exceptions
 from tests.support.rest import Caller
-from tests.support.surfaces import Case, File, ask, signed_in
+from tests.support.surfaces import Case, File, ask, give_tokens, signed_in
 
 SECRET = "Zanzibar"
 ROLES = ("anonymous", "stranger", "analyst", "onekey", "reader", "steward", "admin")
@@ -41,6 +41,7 @@ def known(cast, office):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.method} {case.route}")
 def test_each_role_gets_only_its_due(cast, known, case):
+    give_tokens(cast, ROLES)
     for role, status in zip(ROLES, case.statuses, strict=True):
         with transaction.atomic():
             response = ask(cast, role, case, known)
