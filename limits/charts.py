@@ -87,7 +87,7 @@ def draw(points: Sequence[Dated], *, absolute: bool) -> Chart | None:
         "".join(_steps(strips, [[*map(y, each.warning_bounds)] for each in points])),
         {tone: "".join(marks[tone]) for tone in ("plain", "unknown", "warn", "bad") if tone in marks},
         [Label(y(level), _short(level, levels[1] - levels[0])) for level in levels],
-        [Label(xs[n], points[n].as_of.isoformat()) for n in sorted(labelled)],
+        [Label(xs[n], f"{points[n].as_of:%d %b %Y}".lstrip("0")) for n in sorted(labelled)],
         spots if len(spots) <= MOST_SPOTS else [],
         absolute,
     )

@@ -1,12 +1,10 @@
 """Requests by stage and age, the vendor's events, and the report."""
 
-from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_GET
 
 from dcr.hubs.protocol import TYPES
@@ -14,21 +12,13 @@ from dcr.models import Decider, Event, Status
 from dcr.models.settings import REQUESTS
 from dcr.queries import grants, reports, requests
 from dcr.queries.filters import AGES, EVENT_FILTERS, FILTERS
-from dcr.views.query import PAGE_SIZE, cursor_of, filters_of
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import filters_of, page_by_id, signed_in
 
 ANY_STATUS = "any"
 IN_TABLE = ("status", "stage", "age", "overdue")
 IN_FORM = ("q", "status", "type", "country", "route")
 CHOICES = {"types": TYPES, "routes": Decider.choices}
-
-
-def _page(request: HttpRequest, found: QuerySet, *, oldest_first: bool = False) -> tuple[list[Any], int | None]:
-    if (cursor := cursor_of(request)) is not None:
-        found = found.filter(pk__gt=cursor) if oldest_first else found.filter(pk__lt=cursor)
-    page = list((found.reverse() if oldest_first else found)[: PAGE_SIZE + 1])
-    return page[:PAGE_SIZE], page[PAGE_SIZE - 1].pk if len(page) > PAGE_SIZE else None
 
 
 @require_GET
@@ -39,7 +29,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
     if typed.keys().isdisjoint(("status", "stage", "q")):
         filters["status"] = Status.PENDING
     found = requests.visible(access, filters)
-    page, cursor = _page(request, found, oldest_first=request.GET.get("order") == "oldest")
+    page = page_by_id(request, found, oldest_first=request.GET.get("order") == "oldest")
     around = {name: value for name, value in filters.items() if name not in IN_TABLE}
     stages = reports.stages(access, around)
     total = {name: sum(row[name] for row in stages) for name in ("open", "overdue")}
@@ -48,15 +38,15 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
         "typed": typed,
         "status": filters.get("status"),
         "further": [_chip(access, typed, name) for name in typed if name not in IN_FORM],
-        "query": urlencode(filters),
         "around": urlencode(around),
         "stages": [*stages, total | {"stage": "", "ages": ages}] if stages else [],
         "ages": AGES,
-        "rows": requests.rows(access, page),
+        "rows": requests.rows(access, page["rows"]),
         "count": found.count(),
-        "exports": reports.MOST_EXPORTED,
-        "cursor": cursor,
-        "has_any": bool(page) or requests.visible(access).exists(),
+        "files": {kind: reverse("api:dcr-export", args=[kind], query=filters) for kind in reports.MOST_EXPORTED},
+        "most": reports.MOST_EXPORTED,
+        "onward": page["onward"],
+        "has_any": bool(page["rows"]) or requests.visible(access).exists(),
         "works": grants.works(access),
     }
     return render(request, "dcr/requests.html", context)
@@ -77,8 +67,8 @@ def _chip(access: Access, typed: dict[str, str], name: str) -> tuple[str, str, s
 @signed_in
 def events(request: HttpRequest, access: Access) -> HttpResponse:
     typed = filters_of(request, EVENT_FILTERS)
-    page, cursor = _page(request, requests.visible_events(access, typed))
-    context = {"typed": typed, "events": page, "cursor": cursor, "outcomes": Event.Outcome.choices}
+    page = page_by_id(request, requests.visible_events(access, typed))
+    context = page | {"typed": typed, "outcomes": Event.Outcome.choices}
     return render(request, "dcr/events.html", context)
 
 

@@ -12,11 +12,10 @@ from dcr.failure import Failure
 from dcr.hubs.profile_file import MAX_BYTES
 from dcr.hubs.protocol import TYPES
 from dcr.queries import grants, profiles, requests
-from dcr.views.query import PAGE_SIZE, cursor_of
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.transfers import uploaded
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import PAGE_SIZE, cursor_of, filters_of, signed_in
 
 VALUES_IN_LIST = 4
 
@@ -24,10 +23,9 @@ VALUES_IN_LIST = 4
 @require_GET
 @signed_in
 def search(request: HttpRequest, access: Access) -> HttpResponse:
-    filters = {name: request.GET.get(name, "") for name in profiles.FILTERS}
+    filters = filters_of(request, profiles.FILTERS)
     context: dict[str, Any] = {
         "filters": filters,
-        "is_filtered": any(filters.values()),
         "types": TYPES,
         "works": grants.works(access),
         "may_import": access.unrestricted and profiles.hub_in_use().local,
@@ -41,7 +39,7 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
         others = (profile.value(name) for name in sorted(profile.attributes))
         about = [text for text in others if text not in profile.label][:VALUES_IN_LIST]
         rows.append(profiles.profile_row(profile) | {"about": about})
-    return render(request, "dcr/profiles/search.html", context | {"profiles": rows, "cursor": found.cursor})
+    return render(request, "dcr/profiles/search.html", context | {"profiles": rows, "onward": found.cursor})
 
 
 @require_GET
@@ -59,7 +57,7 @@ def one(request: HttpRequest, access: Access, key: str) -> HttpResponse:
         "twins": [*map(profiles.key_of, profiles.twins(profile))],
         "requests": requests.rows(access, list(still_open[:PAGE_SIZE])),
         "history": history[:PAGE_SIZE],
-        "cursor": history[PAGE_SIZE - 1]["id"] if len(history) > PAGE_SIZE else None,
+        "onward": history[PAGE_SIZE - 1]["id"] if len(history) > PAGE_SIZE else None,
         "is_local": profiles.hub_in_use().local,
     }
     return render(request, "dcr/profiles/profile.html", context)

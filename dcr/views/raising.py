@@ -16,11 +16,10 @@ from dcr.hubs.protocol import TYPES, Profile
 from dcr.models import Request
 from dcr.queries import grants, profiles, requests
 from dcr.views import change_form
-from dcr.views.query import PAGE_SIZE
 from tracker.common.errors import NotFound, Refusal
 from tracker.common.transfers import uploaded
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import PAGE_SIZE, signed_in
 
 DEED = "raise data change requests"
 form_page = require_http_methods(["GET", "POST"])

@@ -43,6 +43,11 @@ class Snapshot(models.Model):
     def __str__(self) -> str:
         return f"{self.entity} at {self.cut_off}"
 
+    @property
+    def outruns_source(self) -> bool:
+        """Its source was loaded before its date began, and so knows nothing of that day's trading."""
+        return self.source_loaded_at.astimezone(zone_named()).date() < self.cut_off
+
     @classmethod
     def actual(cls) -> Q:
         """Current, and not made ahead of its date. One that was would hide real positions, and later pass for them."""

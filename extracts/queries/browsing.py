@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
@@ -64,10 +65,11 @@ class Total(NamedTuple):
     signed_unpriced: Decimal
 
 
-def totals(snapshot: Snapshot, extract: Extract) -> list[Total]:
-    """For each commodity and unit, since units are never added together."""
+@lru_cache(maxsize=32)
+def totals(snapshot: Snapshot, extract: Extract) -> tuple[Total, ...]:
+    """For each commodity and unit, since units are never added together. A snapshot never changes."""
     unpriced = Sum("unpriced_quantity", filter=Q(signed_quantity__gt=0), default=0)
     unpriced_sales = Sum("unpriced_quantity", filter=Q(signed_quantity__lt=0), default=0)
     groups = extract.rows(snapshot).values_list("commodity", "unit").order_by("commodity", "unit")
     summed = groups.annotate(rows=Count("*"), net=Sum("signed_quantity"), unpriced=unpriced - unpriced_sales)
-    return list(map(Total._make, summed))
+    return tuple(map(Total._make, summed))

@@ -1,11 +1,13 @@
 """What changed in one extract between two of an entity's snapshots."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from functools import lru_cache
+from itertools import chain
+from struct import iter_unpack
 from typing import Any, NamedTuple
-
-from django.db import connection
 
 from extracts.models import Snapshot
 from extracts.queries.browsing import Extract, totals
@@ -43,7 +45,7 @@ class Difference(NamedTuple):
     @property
     def moved(self) -> Decimal | None:
         """The change in its signed quantity. There is none to give if its unit has changed."""
-        if "unit" in self.fields:
+        if self.before and self.after and self.before["unit"] != self.after["unit"]:
             return None
         before, after = (row["signed_quantity"] if row else _ZERO for row in (self.before, self.after))
         return _EXACT.subtract(after, before)
@@ -67,24 +69,15 @@ class Comparison:
 
     def page(self, start: int, size: int) -> tuple[list[Difference], dict[str, int]]:
         """Some differences in the order of their keys, and how many there are of each kind in all."""
-        found = sql.run(
-            f"""
-            WITH pairs AS MATERIALIZED ({self._pairs()})
-            SELECT page.*, counts.* FROM (
-                SELECT count(*) - count(was), count(*) - count(now), count(was + now) FROM pairs
-            ) counts LEFT JOIN (SELECT * FROM pairs ORDER BY key OFFSET %s LIMIT %s) page ON true
-            ORDER BY key""",
-            start,
-            size,
-        )
-        pairs = [row[:3] for row in found if row[0] is not None]
-        return self._filled(pairs), dict(zip(KINDS, found[0][3:], strict=True))
+        was, now = _positions(self)
+        added, removed = was.count(0), now.count(0)
+        counts = dict(zip(KINDS, (added, removed, len(was) - added - removed), strict=True))
+        return self._filled(was[start : start + size], now[start : start + size]), counts
 
     def every(self) -> Iterator[Difference]:
-        with connection.chunked_cursor() as cursor:
-            cursor.execute(f"{self._pairs()} ORDER BY key")
-            while pairs := cursor.fetchmany(_CHUNK):
-                yield from self._filled(pairs)
+        was, now = _positions(self)
+        for start in range(0, len(was), _CHUNK):
+            yield from self._filled(was[start : start + _CHUNK], now[start : start + _CHUNK])
 
     def shifts(self) -> list[Shift]:
         before, after = (
@@ -94,21 +87,37 @@ class Comparison:
         groups = ((key, before.get(key, _ZERO), after.get(key, _ZERO)) for key in sorted(before | after))
         return [Shift(*key, was, now, _EXACT.subtract(now, was)) for key, was, now in groups]
 
-    def _pairs(self) -> str:
-        """Each differing key, with its position in either snapshot."""
-        table, key = self.extract.model._meta.db_table, self.extract.key
-        was, now = (", ".join(f"{side}.{name}" for name in self.extract.columns) for side in ("was", "now"))
-        return f"""
-            SELECT {key} AS key, was.position AS was, now.position AS now
-            FROM (SELECT * FROM {table} WHERE snapshot_id = {self.before.pk:d}) was
-            FULL JOIN (SELECT * FROM {table} WHERE snapshot_id = {self.after.pk:d}) now USING ({key})
-            WHERE ({was}) IS DISTINCT FROM ({now})"""
+    def _filled(self, was: Sequence[int], now: Sequence[int]) -> list[Difference]:
+        before, after, key = self._rows_at(self.before, was), self._rows_at(self.after, now), self.extract.key
+        return [
+            Difference((after.get(new) or before[old])[key], before.get(old), after.get(new))
+            for old, new in zip(was, now, strict=True)
+        ]
 
-    def _filled(self, pairs: Sequence[tuple[str, int | None, int | None]]) -> list[Difference]:
-        before = self._rows_at(self.before, [was for _, was, _ in pairs if was])
-        after = self._rows_at(self.after, [now for _, _, now in pairs if now])
-        return [Difference(key, before.get(key), after.get(key)) for key, _, _ in pairs]
+    def _rows_at(self, snapshot: Snapshot, positions: Sequence[int]) -> dict[int, dict[str, Any]]:
+        columns, table = self.extract.columns, self.extract.model._meta.db_table
+        rows = sql.run(
+            f"SELECT {', '.join(columns)}, position FROM {table} WHERE snapshot_id = %s AND position = ANY(%s::int[])",
+            snapshot.pk,
+            sql.array(positions),
+        )
+        return {row[-1]: dict(zip(columns, row, strict=False)) for row in rows}
 
-    def _rows_at(self, snapshot: Snapshot, positions: list[int]) -> dict[str, dict[str, Any]]:
-        rows = self.extract.rows(snapshot).filter(position__in=positions).values(*self.extract.columns)
-        return {row[self.extract.key]: row for row in rows}
+
+@lru_cache(maxsize=4)
+def _positions(compared: Comparison) -> tuple[Sequence[int], Sequence[int]]:
+    """Where each differing key is in either snapshot, or 0. Snapshots never change, so later pages reuse this."""
+    extract = compared.extract
+    table, key = extract.model._meta.db_table, extract.key
+    was, now = (", ".join(f"{side}.{name}" for name in extract.columns) for side in ("was", "now"))
+    ((packed,),) = sql.run(
+        f"""
+        SELECT string_agg(int4send(coalesce(was.position, 0)) || int4send(coalesce(now.position, 0)), '' ORDER BY {key})
+        FROM (SELECT * FROM {table} WHERE snapshot_id = %s) was
+        FULL JOIN (SELECT * FROM {table} WHERE snapshot_id = %s) now USING ({key})
+        WHERE ({was}) IS DISTINCT FROM ({now})""",
+        compared.before.pk,
+        compared.after.pk,
+    )
+    both = array("i", chain.from_iterable(iter_unpack(">ii", packed or b"")))
+    return both[::2], both[1::2]

@@ -148,6 +148,9 @@ class _Seen:
                 yield Finding(State.UNKNOWN, f"It has no {'snapshot' if loaded_at else 'trading data'} yet.", code)
             elif snapshot.pk not in whole:
                 yield Finding(State.FAILING, f"The snapshot for {snapshot.cut_off} has lost rows.", code)
+            elif snapshot.outruns_source:
+                text = f"The latest snapshot is for {snapshot.cut_off}, but from data loaded before that date."
+                yield Finding(State.UNKNOWN, text, code, snapshot.source_loaded_at, snapshot.request_id)
             else:
                 newer = " Newer data has been loaded since." if loaded_at != snapshot.source_loaded_at else ""
                 text = f"The latest snapshot is for {snapshot.cut_off}, from data loaded at this time.{newer}"

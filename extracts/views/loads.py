@@ -11,10 +11,9 @@ from extracts.api.loads import load_upload
 from extracts.models import Right
 from extracts.queries import entities, runs
 from extracts.source.layout import LAYOUTS
-from extracts.views.paging import newest_first
 from tracker.common.errors import Conflict, Invalid, TooLarge, Unavailable
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import page_by_id, signed_in
 
 MOST_NOTES = 20
 
@@ -38,7 +37,7 @@ def loads(request: HttpRequest, access: Access) -> HttpResponse:
         "needs_confirmation": refusal and refusal.code == loading.NEEDS_CONFIRMATION,
         "typed": request.POST,
     }
-    context |= newest_first(request, runs.loads(access))
+    context |= page_by_id(request, runs.loads(access))
     return render(request, "extracts/loads.html", context, status=refusal.status if refusal else 200)
 
 

@@ -15,11 +15,10 @@ from extracts.api.lists import cut_off_in, narrowed
 from extracts.models import Heartbeat, Right, Status
 from extracts.odata.probe import read_service
 from extracts.queries import entities, health, runs, snapshots, status
-from extracts.views.paging import newest_first
 from tracker.common.errors import Invalid
 from tracker.common.schedules import today
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import filters_of, page_by_id, signed_in
 
 
 @require_http_methods(["GET", "POST"])
@@ -27,7 +26,7 @@ from tracker.public.pages import signed_in
 def home(request: HttpRequest, access: Access) -> HttpResponse:
     if request.method == "POST":
         return _start(request, access)
-    given = {name: value for name, value in request.GET.dict().items() if value}
+    given = filters_of(request, ("trading_entity", "cut_off", "status"))
     rows = narrowed(runs.requests(access), given)
     context = {
         "entities": entities.visible(access),
@@ -39,7 +38,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
         "yesterday": cut_off_in("-1"),
         "listening": health.pulses()[Heartbeat.Part.LISTENER].alive,
     }
-    return render(request, "extracts/runs.html", context | newest_first(request, rows))
+    return render(request, "extracts/runs.html", context | page_by_id(request, rows))
 
 
 def _start(request: HttpRequest, access: Access) -> HttpResponse:

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 from typing import Any
 from urllib.parse import unquote
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -16,13 +15,12 @@ from extracts.models import Snapshot
 from extracts.odata.resources import address
 from extracts.queries import browsing, calendar, entities, explaining, runs, snapshots
 from extracts.queries.browsing import EXTRACTS, Extract
-from extracts.views.paging import cursor_in
 from tracker.common.errors import Invalid
 from tracker.common.schedules import today
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import cursor_of, numbered_page, signed_in
 
-ROWS, TOTALS, ENTITIES, DAYS, DATES_OFFERED = 100, 50, 50, 14, 100
+ROWS, TOTALS, DAYS, DATES_OFFERED = 100, 50, 14, 100
 
 
 @require_GET
@@ -31,7 +29,7 @@ def calendar_page(request: HttpRequest, access: Access) -> HttpResponse:
     asked = cut_off_in(request.GET.get("until") or "0")
     last = max(min(asked, today()), date(1001, 1, 1))
     days = [last - timedelta(days=back) for back in reversed(range(DAYS))]
-    page = Paginator(entities.visible(access), ENTITIES).get_page(request.GET.get("page"))
+    page = numbered_page(request, entities.visible(access))
     latest = {each.entity_id: each for each in snapshots.latest(access)}
     context = {
         "days": days,
@@ -49,8 +47,8 @@ def calendar_page(request: HttpRequest, access: Access) -> HttpResponse:
 @require_GET
 @signed_in
 def snapshot_page(request: HttpRequest, access: Access, code: str, day: str, extract: str) -> HttpResponse:
-    snapshot = contents.snapshot_at(access, code, day, request.GET.get("snapshot"))
-    table, text, cursor = browsing.extract_named(extract), request.GET.get("q", "").strip(), cursor_in(request)
+    snapshot = contents.snapshot_at(access, code, day, request.GET.get("pin"))
+    table, text, cursor = browsing.extract_named(extract), request.GET.get("q", "").strip(), cursor_of(request) or 0
     found = list(table.rows(snapshot, text).filter(position__gt=cursor)[: ROWS + 1])
     feed, codes = contents.feed_of(table), [snapshot.entity.code]
     addresses = {
@@ -61,6 +59,7 @@ def snapshot_page(request: HttpRequest, access: Access, code: str, day: str, ext
     context = _about(access, snapshot, table) | {
         "rows": found[:ROWS],
         "onward": found[ROWS - 1].position if len(found) > ROWS else None,
+        "pin": snapshot.pk,
         "text": text,
         "addresses": {label: unquote(request.build_absolute_uri(each)) for label, each in addresses.items()},
         "totals": [] if cursor or text else browsing.totals(snapshot, table),
@@ -82,15 +81,17 @@ def download(request: HttpRequest, access: Access, **route: str) -> Any:
 def differences(request: HttpRequest, access: Access, code: str, day: str, extract: str) -> Any:
     if not (since := request.GET.get("since")):
         return redirect("extracts:snapshot", code, day, extract)
-    compared = contents.comparison_of(access, code, day, extract, since, request.GET)
-    if "format" in request.GET:
-        return contents.differences_file(compared, request.GET["format"])
-    cursor = cursor_in(request)
+    before, _, after = request.GET.get("pin", "").partition("-")
+    compared = contents.comparison_of(access, code, day, extract, since, {"before": before, "after": after})
+    if "kind" in request.GET:
+        return contents.differences_file(compared, request.GET["kind"])
+    cursor = cursor_of(request) or 0
     found, counts = compared.page(cursor, ROWS)
     context = _about(access, compared.after, compared.extract) | {
         "before": compared.before,
         "since": compared.before.cut_off,
         "rows": found,
+        "pin": f"{compared.before.pk}-{compared.after.pk}",
         "counts": counts,
         "onward": cursor + ROWS if cursor + ROWS < sum(counts.values()) else None,
         "shifts": [] if cursor else [each for each in compared.shifts() if each.moved],

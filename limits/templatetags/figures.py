@@ -11,6 +11,7 @@ from limits import charts
 from limits.statuses import Status
 from tracker.common.decimals import grouped
 from tracker.common.schedules import today
+from tracker.public.pages import day
 
 register = template.Library()
 
@@ -30,11 +31,11 @@ def figure(number: Decimal | None) -> str:
 
 
 @register.filter
-def dated(day: date) -> str:
+def dated(on: date) -> str:
     """A date of facts, with its age."""
-    days = (today() - day).days
+    days = (today() - on).days
     age = f"{days:,} day{pluralize(days)} old" if days > 0 else "ahead" if days else "today"
-    return format_html('<time datetime="{0}">{0}</time> <span class="muted">{1}</span>', day.isoformat(), age)
+    return format_html('{} <span class="muted">{}</span>', day(on), age)
 
 
 @register.filter

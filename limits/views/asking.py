@@ -6,13 +6,14 @@ from django.http import HttpRequest
 
 from limits.queries import history
 from tracker.common.web import whole_number
+from tracker.public.pages import filters_of
 
 SPANS = {history.RECENT: "60 dates", history.DATES: "260 dates", 1300: "1,300 dates", history.MOST_DATES: "All"}
 
 
-def filters_of(request: HttpRequest, names: Iterable[str]) -> dict[str, str]:
+def cube_filters(request: HttpRequest, names: Iterable[str]) -> dict[str, str]:
     """`cube` may be Server/Name, so that one control can choose both."""
-    given = {name: request.GET.get(name, "") for name in names}
+    given = filters_of(request, names)
     if "/" in given.get("cube", ""):
         given["server"], _, given["cube"] = given["cube"].partition("/")
     return given

@@ -1,7 +1,6 @@
 """The board, and evaluating on request."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -14,10 +13,10 @@ from limits.models import Cube, CubeRight
 from limits.queries import board, exports, limits, proposals
 from limits.queries.cubes import known_cube, visible_cubes
 from limits.terms import Polling
-from limits.views.asking import filters_of, kind_of
+from limits.views.asking import cube_filters, kind_of
 from tracker.common.errors import Conflict, Invalid, NotFound, Unavailable
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import numbered_page, signed_in
 
 PAGE_SIZE = 100
 _TILES = {
@@ -32,18 +31,18 @@ _TILES = {
 @require_GET
 @signed_in
 def home(request: HttpRequest, access: Access) -> HttpResponse:
-    filters = filters_of(request, board.FILTERS)
+    filters = cube_filters(request, board.FILTERS)
     ids, counts = board.board(access, filters)
-    page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = numbered_page(request, ids, PAGE_SIZE)
     cubes = [*visible_cubes(access).order_by("server", "name")]
-    chosen = next((cube for cube in cubes if (cube.server, cube.name) == (filters["server"], filters["cube"])), None)
+    named = filters.get("server"), filters.get("cube")
+    chosen = next((cube for cube in cubes if (cube.server, cube.name) == named), None)
     context = {
         "title": "Board",
         "page": page,
         "rows": board.rows_of(page),
         "tiles": [(group, tone, counts[group], _TILES[group]) for tone, group in board.GROUPS.items()],
         "filters": filters,
-        "is_filtered": any(filters.values()),
         "cubes": cubes,
         "chosen": chosen,
         "pollings": list(Polling),
@@ -57,7 +56,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
 @require_GET
 @signed_in
 def download(request: HttpRequest, access: Access) -> FileResponse:
-    return exports.board_file(access, kind_of(request), filters_of(request, board.FILTERS))
+    return exports.board_file(access, kind_of(request), cube_filters(request, board.FILTERS))
 
 
 @require_POST

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -18,7 +17,7 @@ from limits.queries.freshness import with_freshness
 from limits.queries.loads import dates_of, load_numbered, loads_of
 from tracker.common.errors import Conflict, Invalid, TooLarge
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import numbered_page, signed_in
 
 PAGE_SIZE = 25
 
@@ -26,7 +25,7 @@ PAGE_SIZE = 25
 @require_GET
 @signed_in
 def cubes(request: HttpRequest, access: Access) -> HttpResponse:
-    page = Paginator(known_cubes(access), 4 * PAGE_SIZE).get_page(request.GET.get("page"))
+    page = numbered_page(request, known_cubes(access), 4 * PAGE_SIZE)
     with_freshness([cube for cube in page if access.sees(cube.pk)])
     return render(request, "limits/cubes/list.html", {"page": page})
 
@@ -45,7 +44,7 @@ def one_cube(request: HttpRequest, access: Access, server: str, name: str) -> Ht
         except (Invalid, TooLarge) as error:
             refusal = error
     context = _about(access, cube) | {
-        "page": Paginator(loads_of(access, cube), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": numbered_page(request, loads_of(access, cube), PAGE_SIZE),
         "refusal": refusal,
         "typed": request.POST,
     }

@@ -1,7 +1,6 @@
 """The list of limits, and one limit with its versions."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -11,12 +10,14 @@ from limits import charts, wording
 from limits.actions.scheduling import set_scheduled
 from limits.models import CubeRight, Proposal
 from limits.queries import alerts, board, history, limits, proposals
+from limits.queries.cubes import visible_cubes
 from limits.queries.standings import standings
 from limits.terms import Polling
 from limits.views import proposing
+from limits.views.asking import cube_filters, kind_of
 from tracker.common.schedules import today
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import numbered_page, signed_in
 
 PAGE_SIZE = 100
 MOST_PENDING = 10
@@ -24,7 +25,7 @@ MOST_ITEMS = 5
 
 
 def _filters(request: HttpRequest) -> dict[str, str]:
-    return {name: request.GET.get(name, "") for name in limits.FILTERS} | {"state": request.GET.get("state") or "live"}
+    return {"state": "live"} | cube_filters(request, limits.FILTERS)
 
 
 @require_GET
@@ -32,7 +33,7 @@ def _filters(request: HttpRequest) -> dict[str, str]:
 def limit_list(request: HttpRequest, access: Access) -> HttpResponse:
     filters, day = _filters(request), today()
     found = limits.matching(access, filters).order_by("name", "start_date", "pk")
-    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = numbered_page(request, found, PAGE_SIZE)
     standing_of = standings(page)
     pending = proposals.pending(access).order_by("-pk")
     context = {
@@ -40,6 +41,7 @@ def limit_list(request: HttpRequest, access: Access) -> HttpResponse:
         "page": page,
         "rows": [(limit, terms := limit.terms, terms.increase_on(day), standing_of[limit.pk]) for limit in page],
         "filters": filters,
+        "cubes": visible_cubes(access).order_by("server", "name"),
         "states": limits.STATES,
         "pollings": list(Polling),
         "pending": pending[:MOST_PENDING],
@@ -53,7 +55,7 @@ def limit_list(request: HttpRequest, access: Access) -> HttpResponse:
 @require_GET
 @signed_in
 def download(request: HttpRequest, access: Access) -> FileResponse:
-    return limits.download(access, request.GET.get("kind", "xlsx"), _filters(request))
+    return limits.download(access, kind_of(request), _filters(request))
 
 
 @require_GET
@@ -61,7 +63,7 @@ def download(request: HttpRequest, access: Access) -> FileResponse:
 def one_limit(request: HttpRequest, access: Access, id: int) -> HttpResponse:
     limit = limits.one(access, id)
     terms, versions = limit.terms, limit.versions.select_related("proposal").order_by("-number")
-    page = Paginator(versions, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = numbered_page(request, versions, PAGE_SIZE)
     previous = versions.filter(number__lt=page[-1].number).first()
     context = {
         "title": limit.name,

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -14,12 +13,11 @@ from limits.models import CubeRight
 from limits.queries import alerts, board, contributors, exports, history, limits
 from limits.queries.contributors import Breakdown
 from limits.queries.trials import tally
-from limits.views.asking import SPANS, filters_of, kind_of, span_of
+from limits.views.asking import SPANS, kind_of, span_of
 from tracker.common.errors import Conflict, Invalid, NotFound, Unavailable
 from tracker.public.items import Access
-from tracker.public.pages import signed_in
+from tracker.public.pages import filters_of, numbered_page, signed_in
 
-PAGE_SIZE = 50
 MOST_ALERTS = 25
 
 
@@ -35,7 +33,7 @@ def limit_history(request: HttpRequest, access: Access, id: int) -> HttpResponse
         "chart": charts.draw(points, absolute=limit.absolute),
         "outdated": history.outdated_dates(limit),
         "tally": tally(points),
-        "page": Paginator(points[::-1], PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": numbered_page(request, points[::-1]),
         "spans": SPANS,
         "dates": dates,
         "may_evaluate": not limit.retired and access.holds(CubeRight.WORK, limit.cube_id),
@@ -58,7 +56,7 @@ def limit_contributors(request: HttpRequest, access: Access, id: int) -> HttpRes
         found = contributors.as_asked(limit, asked)
     except (Invalid, Conflict, NotFound, Unavailable) as refusal:
         return render(request, "limits/contributors.html", context | {"refusal": refusal}, status=refusal.status)
-    steps = scope.parse(asked["within"])
+    steps = scope.parse(asked.get("within", ""))
     context |= {
         "asked": asked,
         "found": found,

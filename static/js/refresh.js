@@ -14,16 +14,34 @@ function parts() {
   return [...document.querySelectorAll("[data-live][id]")];
 }
 
+// What tells a link, button or fold from its neighbours, wherever a new drawing puts it.
+function mark(element) {
+  const name = element.closest("dd")?.previousElementSibling.textContent;
+  return [element.tagName, element.getAttribute("href"), element.value, name ?? element.textContent].join();
+}
+
+// Draws a part anew, and leaves the reader's focus, open folds and sideways scrolling as they were.
+function replace(part, html) {
+  const all = (selector) => [...part.querySelectorAll(selector)];
+  const alike = (wanted) => all("a, button, summary").filter((each) => mark(each) === wanted);
+  const focused = mark(document.activeElement);
+  const place = alike(focused).indexOf(document.activeElement);
+  const opened = all("details[open] > summary").map(mark);
+  const scrolled = all(".sheet").map((sheet) => sheet.scrollLeft);
+  part.innerHTML = html;
+  for (const summary of opened.flatMap(alike)) summary.parentElement.open = true;
+  all(".sheet").forEach((sheet, index) => (sheet.scrollLeft = scrolled[index] ?? 0));
+  alike(focused)[place]?.focus({ preventScroll: true });
+}
+
 function redraw(page) {
   for (const part of parts()) {
-    const html = page.getElementById(part.id)?.innerHTML;
-    if (html === undefined || html === drawn.get(part.id)) continue;
+    // A part that the page no longer has must not go on showing what was true before.
+    const html = page.getElementById(part.id)?.innerHTML ?? "";
+    if (html === drawn.get(part.id)) continue;
     drawn.set(part.id, html);
-    const focused = [...part.querySelectorAll("a, button")].indexOf(document.activeElement);
-    part.innerHTML = html;
-    part.querySelectorAll("a, button")[focused]?.focus({ preventScroll: true });
+    replace(part, html);
     showAges(part);
-    part.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
 }
 

@@ -116,7 +116,7 @@ def test_differences_name_what_came_went_and_changed_and_never_subtract_two_unit
     shown = words(analyst.get(f"{INVENTORY}/changes/?since={EVE}"))
     assert "Sugar 0 100 +100 KG Sugar 500 399.9 -100.1 MT" in shown
     assert "Warehouse Santos → Rio" in shown
-    rows = table(analyst.get(f"{INVENTORY}/changes/?since={EVE}&format=csv"))
+    rows = table(analyst.get(f"{INVENTORY}/changes/?since={EVE}&kind=csv"))
     assert [row["Warehouse after"] for row in rows] == ["", "Santos", "Rio", "Santos", "Santos"]
     assert "is the same on both dates" in words(analyst.get(f"{PHYSICALS}/changes/?since={EVE}"))
 

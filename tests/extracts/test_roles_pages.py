@@ -23,7 +23,7 @@ CASES = [
     Case("extracts:snapshot", "get", ONE, shows="Usina"),
     Case("extracts:download", "get", ONE, shows="Usina"),
     Case("extracts:differences", "get", ONE, shows="Usina", query="since={since}"),
-    Case("extracts:differences", "get", ONE, shows="Usina", query="since={since}&format=csv"),
+    Case("extracts:differences", "get", ONE, shows="Usina", query="since={since}&kind=csv"),
     Case("extracts:why", "get", ONE, shows="is in the physicals", query="name=P1"),
     Case("extracts:loads", "get", LIST, shows=">BR<"),
     Case("extracts:loads", "post", (302, 403, 400, 302, 403, 403, 302), FILES),

@@ -14,7 +14,7 @@ from limits.models import Measure, Rate
 from limits.queries import exports
 from limits.queries.cubes import cube_named
 from limits.queries.ranking import ranks
-from limits.views import alerts, board
+from limits.views import board
 from tests.support.limits_cubes import load
 from tests.support.limits_definitions import change_limit, make_limit, raise_limit
 from tests.support.limits_evaluation import after, days_ago, load_desks, run, stored, tick
@@ -170,11 +170,11 @@ def test_evaluating_from_a_page_says_what_was_found_or_why_nothing_was(risk):
 
 
 def test_alerts_are_filtered_paged_and_shown_with_their_query(risk, limits, monkeypatch):
-    monkeypatch.setattr(alerts, "PAGE_SIZE", 2)
+    monkeypatch.setattr("tracker.views.paging.PAGE_SIZE", 2)
     client = signed_in(risk, "viewer")
-    older = client.get(link(visit(risk, "alerts"), "Older"))
+    older = client.get(link(visit(risk, "alerts"), "Next page"))
 
-    assert (older.text.count("Its largest contributors"), "Older" in older.text) == (1, False)
+    assert (older.text.count("Its largest contributors"), "Next page" in older.text) == (1, False)
     assert "Far over" not in words(visit(risk, "alerts", result="WARNING"))
     assert "SELECT" in words(visit(risk, "alert", stored("pk")[0]))
     assert [row["name"] for row in downloaded(risk, "alerts", result="WARNING")] == ["Near"]

@@ -1,6 +1,6 @@
 """How values read on a page."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -24,6 +24,11 @@ def moment(at: datetime) -> str:
 def age(at: datetime) -> str:
     """A time that the page's script keeps showing as "5m" or "2d"."""
     return _time(at, "age", "%d %b")
+
+
+@register.filter
+def day(on: date) -> str:
+    return format_html('<time datetime="{}">{} {}</time>', on.isoformat(), on.day, on.strftime("%b %Y"))
 
 
 def _time(at: datetime, kind: str, layout: str) -> str:
