@@ -51,8 +51,9 @@ class Positions:
         self._snapshots = list(Snapshot.objects.filter(Snapshot.actual(), entity__code=spec.name))
 
     def dates(self) -> list[Dated]:
+        """Facts are as old as their source, however new the run."""
         return [
-            Dated(each.cut_off, each.inventory_rows + each.physical_rows, str(each.pk), each.extracted_at)
+            Dated(each.cut_off, each.inventory_rows + each.physical_rows, str(each.pk), each.source_loaded_at)
             for each in self._snapshots
         ]
 

@@ -97,6 +97,8 @@ def _judge(cube: Cube, latest: CubeDate | None, supply: Supply) -> Freshness:
         cause = f"The facts for {expected} were due by {cube.due:%H:%M}. The latest are for {latest.day}."
     elif latest.day < expected:
         state, cause = State.STALE, f"The latest facts are for {latest.day}, and should be for {expected} or later."
+    elif cube.provider_id and (loaded := latest.arrived_at.astimezone(cube.zone).date()) < expected:
+        state, cause = State.STALE, f"The facts for {latest.day} were worked out from data loaded on {loaded}."
     elif supply.gap and latest.day == expected and cube.due is not None:
         state, cause = State.LATE, f"The facts for {expected} were due by {cube.due:%H:%M}. {supply.gap}"
     elif supply.gap:

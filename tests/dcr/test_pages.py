@@ -95,7 +95,7 @@ def test_lists_are_paged_and_take_no_more_queries_when_full(steward, office):
     for order, expected in (("oldest", ids), ("", ids[::-1])):
         first = steward.get(f"/dcr/?order={order}").context
         assert [row["id"] for row in first["rows"]] == expected[:50]
-        assert listed(steward, f"order={order}&cursor={first['cursor']}") == expected[50:]
+        assert listed(steward, f"order={order}&cursor={first['onward']}") == expected[50:]
 
 
 def test_a_request_shows_its_events_in_order_with_its_record_and_external_info(steward, office, doctor):
@@ -149,7 +149,7 @@ def test_two_stewards_settle_a_conflict_on_the_page(steward, office, doctor):
 def test_a_comment_joins_the_timeline_and_the_page_acts_on_no_other_item(cast, steward, office):
     assert "steward commented" in words(act(steward, office.ask(), ""))
     office.post(event("nobody", "VAS_FOUND"))
-    (stray,) = steward.get("/dcr/events/?outcome=unmatched").context["events"]
+    (stray,) = steward.get("/dcr/events/?outcome=unmatched").context["rows"]
     form = {"transition": "Close", "comment": "Not a request.", "version": 1}
     assert steward.post(f"/dcr/requests/{stray.exception_id}/", form).status_code == 404
     assert stray.exception.is_open

@@ -14,6 +14,7 @@ from tests.support.limits_definitions import make_limit
 from tests.support.limits_evaluation import fault_items, found, items, reasons, stored, sweep
 from tests.support.surfaces import signed_in
 from tracker.access import Access
+from tracker.common import clock
 from tracker.common.errors import Unavailable
 from tracker.common.schedules import today
 from tracker.configfile import apply_files
@@ -65,6 +66,16 @@ def test_a_snapshot_made_ahead_of_its_date_does_not_hide_a_breach(race):
     breached = reasons(limit)
     extract(day=today() + timedelta(days=1)), sweep()
     assert reasons(limit) == breached != ["OK"]
+
+
+def test_a_new_run_on_old_trading_data_is_stale_and_not_within_limit(race):
+    limit = position_limit(race, values=["5000"])
+    load([contract()])
+    with clock.unsafe_fixed_at(clock.now() + timedelta(days=7)):
+        extract(day=today()), sweep()
+        assert reasons(limit) == ["STALE"]
+        load([contract()]), extract(day=today()), sweep()
+        assert reasons(limit) == ["OK"]
 
 
 def test_different_units_are_never_added_together(race):

@@ -14,6 +14,8 @@ from tests.support.extracts_books import as_csv, ask, contract, extract, finish,
 from tests.support.extracts_snapshots import DAY, make_entity, make_snapshot
 from tests.support.rest import Caller, read
 from tests.support.surfaces import signed_in
+from tracker.common import clock
+from tracker.common.schedules import today
 from tracker.common.tables import read_table
 
 EVE = DAY - timedelta(days=1)
@@ -69,6 +71,24 @@ def test_the_calendar_shows_snapshots_and_runs_that_made_none(analyst, br):
     assert "3 · 0" not in words(analyst.get("/extracts/snapshots/?until=2026-01-30"))
 
 
+def test_a_snapshot_of_a_source_that_is_older_than_its_date_is_never_green(analyst):
+    load([contract()])
+    tomorrow = today() + timedelta(days=1)
+    extract(day=today()), extract(day=tomorrow)
+    assert "loaded before this date" not in words(analyst.get(f"/extracts/snapshots/BR/{today()}/physicals/"))
+    assert "loaded before this date" in words(analyst.get(f"/extracts/snapshots/BR/{tomorrow}/physicals/"))
+    with clock.unsafe_fixed_at(clock.now() + timedelta(days=1)):
+        assert re.findall(r'<a class="pill (\w+)', analyst.get("/extracts/snapshots/").text) == ["good", "warn"]
+        extract(day=tomorrow)
+        assert "but from data loaded before that date" in words(analyst.get("/extracts/status/"))
+
+
+def test_a_refresh_leaves_a_message_for_the_page_that_it_was_meant_for(analyst):
+    analyst.post("/extracts/", {"cut_off": DAY})
+    analyst.get("/extracts/", headers={"X-Requested-With": "fetch"})
+    assert "Choose at least one" in words(analyst.get("/extracts/"))
+
+
 def test_a_snapshot_has_totals_for_each_unit_and_an_odata_address_that_works(analyst):
     sales = [contract("S1", "0.25", side="sale"), contract("S2", 7, side="sale", unit="BBL")]
     load([contract(), *sales], movements=[movement()]), extract()
@@ -86,7 +106,7 @@ def test_browsing_stays_with_its_rows_when_a_rerun_replaces_them(analyst, br):
     make_snapshot(br, lots=lots(101, warehouse="New"))
     shown = words(analyst.get(f"{INVENTORY}/{onward}"))
     assert ("L100 P1 Old" in shown, "L099" in shown, "A later run has replaced" in shown) == (True, False, True)
-    assert analyst.get(f"{INVENTORY}/?snapshot={other.pk}").status_code == 404
+    assert analyst.get(f"{INVENTORY}/?pin={other.pk}").status_code == 404
     assert re.findall(r"L\d+", words(analyst.get(f"{INVENTORY}/?q=l007"))) == ["L007"]
 
 

@@ -62,6 +62,14 @@ def test_a_change_goes_from_the_form_through_the_vendor_to_the_profile(desk, new
     expect(page.get_by_label("Comment")).to_have_value("Half a thought")
     assert [case.times_sent for case in vendor.cases.values()] == [1]
 
+    page.locator("#timeline summary").last.click()
+    other = new_page(desk.cookies("checker"))
+    other.goto(page.url)
+    other.get_by_label("Comment").fill("Seen it")
+    button(other, "Add comment").click()
+    expect(page.locator("#timeline")).to_contain_text("Seen it")
+    expect(page.locator("#timeline details[open] > summary")).to_be_focused()
+
     link(page, "See the profile").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Ana Roy")
     attributes = page.get_by_role("region", name="Attributes")

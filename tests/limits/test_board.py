@@ -51,7 +51,7 @@ def test_the_worst_come_first_each_with_its_figure_date_and_age(risk, limits):
 
     assert listed(page) == WORST_FIRST
     assert "2 in breach 1 in warning 1 not known 2 within limit 1 not in force" in words(page)
-    assert f"200.00% 100 Rates, worst of 2 greater than 50 {today()} today" in words(page)
+    assert f"200.00% 100 Rates, worst of 2 greater than 50 {today():%-d %b %Y} today" in words(page)
 
 
 def test_filters_narrow_the_board_and_a_tile_keeps_the_other_counts(risk, limits):
@@ -113,7 +113,7 @@ def test_ranks_are_kept_until_a_result_or_a_rate_changes_or_time_passes(risk):
 def test_a_raised_limit_shows_the_bound_that_holds(risk, limits):
     raise_limit(limits["Over"], values=[4321], end_date=today())
 
-    assert f"greater than 4,321 Raised until {today()}" in words(visit(risk, "home"))
+    assert f"greater than 4,321 Raised until {today():%-d %b %Y}" in words(visit(risk, "home"))
 
 
 def test_the_board_is_paged_on_the_page_and_in_rest(risk, limits, monkeypatch):
@@ -204,7 +204,7 @@ def test_a_filter_that_makes_no_sense_is_refused(risk):
     load_desks(risk.cube, Rates=1)
     asked = [
         *(("home", (), query) for query in ({"show": "x"}, {"q": "\0"}, {"cube": "\0/x"}, {"polling": "x"})),
-        *(("alerts", (), query) for query in ({"before": "9" * 30}, {"as_of": "x"}, {"name": "\0"}, {"item": "-"})),
+        *(("alerts", (), query) for query in ({"cursor": "9" * 30}, {"as_of": "x"}, {"name": "\0"}, {"item": "-"})),
         ("download-board", (), {"kind": "pdf"}),
         ("limit-history", [limit.pk], {"dates": "0"}),
         *(("limit-contributors", [limit.pk], {name: "\0"}) for name in ("level", "within", "member", "count")),

@@ -79,8 +79,8 @@ def test_the_history_has_the_bounds_of_each_date(risk):
 
     page = words(visit(risk, "limit-history", limit.pk))
 
-    assert f"{today()} today Within limit 75.00% Rates 150 200" in page
-    assert f"{days_ago(1)} 1 day old Breach 150.00% Rates 150 100" in page
+    assert f"{today():%-d %b %Y} today Within limit 75.00% Rates 150 200" in page
+    assert f"{days_ago(1):%-d %b %Y} 1 day old Breach 150.00% Rates 150 100" in page
     rows = downloaded(risk, "history", limit.pk)
     assert [(row["status"], row["value"]) for row in rows] == [("BREACH", "100"), ("OK", "200")]
 
