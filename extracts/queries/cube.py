@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
-from django.db.models import F, Value
-from django.db.models.functions import Sign
+from django.db.models import F, TextField, Value
+from django.db.models.functions import Cast, Sign
 
 from extracts.models import Side, Snapshot, TradingEntity
 from extracts.queries.browsing import EXTRACTS
@@ -59,11 +59,13 @@ class Positions:
 
     def facts(self, days: Collection[date]) -> Iterator[Fact]:
         ids = [each.pk for each in self._snapshots if each.cut_off in days]
-        numbers = [_MEASURES[name] for name in self._spec.numbers]
+        # They travel on as text, and making dates and decimals of them on the way takes most of the time.
+        day = Cast("snapshot__cut_off", TextField())
+        numbers = [Cast(_MEASURES[name], TextField()) for name in self._spec.numbers]
         for index, extract in enumerate(EXTRACTS):
             texts = {f"level_{name}": _LEVELS[name][index] for name in self._spec.texts}
             rows = extract.model.objects.filter(snapshot__in=ids).annotate(**texts)
-            yield from rows.values_list("snapshot__cut_off", *texts, *numbers).iterator(10_000)
+            yield from rows.values_list(day, *texts, *numbers).iterator(10_000)
 
 
 @contextmanager

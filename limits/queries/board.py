@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from limits import scope
+from limits.members import fold
 from limits.models import Cube, Limit
 from limits.queries import limits
 from limits.queries.cubes import all_cubes
@@ -66,4 +68,8 @@ def rows_of(ids: Sequence[int]) -> list[Row]:
 def unit_of(cube: Cube, terms: Terms | Limit) -> str:
     """What the limit's figures are in, if one unit or currency holds for them all."""
     measure = None if terms.currency else cube.measure(terms.measure)
-    return measure.currency or measure.unit if measure else terms.currency
+    if measure is None:
+        return terms.currency
+    named = (each.members for each in scope.parse(terms.scope) if fold(each.level) == fold(measure.unit_level))
+    units = next(named, ()) if measure.unit_level else ()
+    return units[0] if len(units) == 1 else measure.currency or measure.unit

@@ -5,8 +5,10 @@ import pytest
 from django.urls import reverse
 
 from extracts.models import TradingEntity
+from limits.actions.polling import report_lateness
 from limits.cubes.facts import reading
 from limits.models import Cube
+from limits.queries.board import unit_of
 from limits.queries.cubes import all_cubes, visible_cubes
 from tests.support.cast import SYSTEM
 from tests.support.extracts_books import contract, extract, load, lot, movement
@@ -74,6 +76,8 @@ def test_a_new_run_on_old_trading_data_is_stale_and_not_within_limit(race):
     with clock.unsafe_fixed_at(clock.now() + timedelta(days=7)):
         extract(day=today()), sweep()
         assert reasons(limit) == ["STALE"]
+        report_lateness()
+        assert "data loaded on" in fault_items()[0].summary
         load([contract()]), extract(day=today()), sweep()
         assert reasons(limit) == ["OK"]
 
@@ -87,6 +91,11 @@ def test_different_units_are_never_added_together(race):
     assert reasons(mixed) == ["FAILED"]
     assert any("several units" in item.summary for item in fault_items())
     assert found(race, "By unit") == {"Sugar|MT": ("BREACH", 600)}
+
+
+def test_a_figure_has_the_unit_that_its_scope_fixes(race):
+    scopes = "unit=MT|Commodity=*", "Unit=MT|Unit=BBL", "Unit=*", "Commodity=Sugar"
+    assert [unit_of(race, position_limit(race, name=each, scope=each)) for each in scopes] == ["MT", "", "", ""]
 
 
 def test_each_measure_has_its_sign_and_a_reading_outlasts_a_rerun(race):
