@@ -19,7 +19,7 @@ run: install postgresql
 	@exec $(BIN)/action-tracker up --demo $(ARGS)
 
 test: install postgresql chromium peers
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 check: install
 	$(BIN)/ruff check .

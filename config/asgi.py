@@ -32,6 +32,5 @@ def _application() -> Any:
 
 
 application = _application()
-# A batch makes thousands of objects and no cycles. By default the collector would keep walking them, and all of Django.
+# Nothing that is loaded by now ever becomes garbage.
 gc.freeze()
-gc.set_threshold(20_000)

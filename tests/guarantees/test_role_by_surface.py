@@ -8,11 +8,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
-from tests.support.cast import SYSTEM
 from tests.support.engine import configure
-from tests.support.surfaces import Case, File, ask, routes, signed_in
+from tests.support.surfaces import Case, File, ask, give_tokens, routes, signed_in
 from tests.support.viewers import DeskPage, Live, Subscriber
-from tracker.actions.accounts import create_token
 from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment
 from tracker.actions.links import add_links
@@ -141,13 +139,13 @@ def item(cast):
     attach(cast.analyst, [item_id], SimpleUploadedFile(f"{SECRET}.txt", SECRET.encode()))
     notify(cast.item(item_id), SECRET, users=[cast.user(role).pk for role in ROLES[1:]])
     dispatch()
+    give_tokens(cast, ROLES)
     return item_id
 
 
 def call(cast, role, case, item, **token_options):
-    create_token(SYSTEM, "analyst", "The analyst's")
     known = {"item": item, "other": Link.objects.get().target_id, "attachment_id": Attachment.objects.get().pk}
-    known |= {"id": Token.objects.first().pk if case.route == "revoke-token" else item}
+    known |= {"id": Token.objects.filter(user__username="analyst").first().pk if case.route == "revoke-token" else item}
     known |= {"seq": 2, "name": "LateTrade", "uidb64": "MQ", "token": "wrong"}
     return ask(cast, role, case._replace(fetched=case.route in FETCHED), known, **token_options)
 
