@@ -2,6 +2,8 @@
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
+# One more than there are cores, since the tests that run a server spend much of their time waiting.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 4))')
 
 # Installs the Debian package $(1) or the Homebrew package $(2), or else asks for $(3).
 define system-install
@@ -19,7 +21,7 @@ run: install postgresql
 	@exec $(BIN)/action-tracker up --demo $(ARGS)
 
 test: install postgresql chromium peers
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 check: install
 	$(BIN)/ruff check .

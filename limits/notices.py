@@ -44,7 +44,11 @@ class Notice:
         check, worst = self.check, self.worst
         name, figure = worst.name[:1000], figure_text(check, worst)
         state = "in breach" if worst.result is Result.BREACH else "in warning"
-        found = f"{name or 'The scope'} is {state} at {figure} on {check.day}"
+        found = (
+            f"{name} is {state} at {figure} on {check.day}"
+            if name
+            else f"{state.capitalize()} at {figure} on {check.day}"
+        )
         if self.is_storm:
             breaches = sum(member.result is Result.BREACH for member in self.members)
             found = f"{breaches:,} in breach and {len(self.members) - breaches:,} in warning. The worst, {found}"

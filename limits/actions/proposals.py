@@ -144,7 +144,7 @@ def guard(move: Move) -> None:
         return
     access.require(CubeRight.APPROVE, item.audience_id, "approve or reject this cube's limits")
     if move.target.role == proposals.APPROVED:
-        # Not left to the transition's own setting, which an administrator can turn off.
+        # The transition's four-eyes setting says the same, but this must not rest on a stored row.
         if own or access.actor.is_system:
             raise Forbidden("A limit needs the approval of a second person.", code="four_eyes")
         proposal = proposals.of_item(item)
