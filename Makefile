@@ -2,8 +2,6 @@
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
-# One more than there are cores, since the tests that run a server spend much of their time waiting.
-WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 4))')
 
 # Installs the Debian package $(1) or the Homebrew package $(2), or else asks for $(3).
 define system-install
@@ -21,7 +19,7 @@ run: install postgresql
 	@exec $(BIN)/action-tracker up --demo $(ARGS)
 
 test: install postgresql chromium peers
-	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 check: install
 	$(BIN)/ruff check .
@@ -39,6 +37,7 @@ install: .venv/installed
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q config tracker limits dcr extracts
 	@touch $@
 
 # Needs uv. Keeps the versions that are pinned; ARGS=--upgrade moves them.

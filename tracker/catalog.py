@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.contrib.auth.models import Group, User
-from django.db.models import Model, Prefetch
+from django.db.models import Model
 
 from tracker.common import sql
 from tracker.models import (
@@ -27,11 +27,14 @@ from tracker.models import (
     LinkType,
     Queue,
     QueueGrant,
+    Resolution,
     Token,
     Tracker,
     Transition,
     TransitionGrant,
 )
+
+Part = TypeVar("Part", bound=Model)
 
 
 class Person(NamedTuple):
@@ -59,6 +62,16 @@ def _join(row: Model, field: str, known: Mapping[int, Model]) -> None:
     setattr(row, field, known.get(getattr(row, f"{field}_id")))
 
 
+def _parts(model: type[Part], field: str, wholes: Mapping[int, Model]) -> dict[int, list[Part]]:
+    """The rows that belong to each whole, in order and joined to it. Prefetching is slower."""
+    parts: dict[int, list[Part]] = {pk: [] for pk in wholes}
+    for row in model._default_manager.all():
+        if (pk := getattr(row, f"{field}_id")) in wholes:
+            _join(row, field, wholes)
+            parts[pk].append(row)
+    return parts
+
+
 class Catalog:
     def __init__(self, epoch: str | None) -> None:
         self.epoch = epoch
@@ -68,18 +81,15 @@ class Catalog:
         self._load_grants()
 
     def _load_workflows(self) -> None:
-        queues = Prefetch("queues", Queue.objects.prefetch_related("resolutions"))
-        self.trackers = {tracker.pk: tracker for tracker in Tracker.objects.prefetch_related(queues)}
+        self.trackers = Tracker.objects.in_bulk()
         self.trackers_by_name = {tracker.name: tracker for tracker in self.trackers.values()}
         self.builtin = {tracker.builtin: tracker for tracker in self.trackers.values() if tracker.builtin}
-        self.queues_of = {pk: list(tracker.queues.all()) for pk, tracker in self.trackers.items()}
+        self.queues_of = _parts(Queue, "tracker", self.trackers)
         self.queues = {queue.pk: queue for queues in self.queues_of.values() for queue in queues}
         self.initial = {q.tracker_id: q for q in self.queues.values() if q.state == Queue.State.INITIAL}
-        self.resolutions_of = {pk: list(queue.resolutions.all()) for pk, queue in self.queues.items()}
+        self.resolutions_of = _parts(Resolution, "queue", self.queues)
         self.resolutions = {each.pk: each for listed in self.resolutions_of.values() for each in listed}
-        self.transitions_of: dict[int, list[Transition]] = {pk: [] for pk in self.trackers}
-        for transition in Transition.objects.filter(tracker__in=self.trackers):
-            self.transitions_of[transition.tracker_id].append(transition)
+        self.transitions_of = _parts(Transition, "tracker", self.trackers)
         self._join_workflows()
         self.allowed_queues = _sets(AllowedQueue.objects.values_list("tracker", "queue"))
         self.calendars = Calendar.objects.in_bulk()
@@ -90,7 +100,6 @@ class Catalog:
         for queue in self.queues.values():
             _join(queue, "reopen_queue", self.queues)
         for transition in chain.from_iterable(self.transitions_of.values()):
-            _join(transition, "tracker", self.trackers)
             _join(transition, "from_queue", self.queues)
             _join(transition, "to_queue", self.queues)
 
