@@ -13,13 +13,20 @@ elif command -v brew >/dev/null; then brew install $(2); \
 else false; fi || { echo "Please install $(3), then run make again." >&2; exit 1; }
 endef
 
-.PHONY: run test check install lock postgresql chromium peers
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
+NODE := tests/support/node
+
+.PHONY: run test test-long check install lock postgresql chromium peers
 
 run: install postgresql
 	@exec $(BIN)/action-tracker up --demo $(ARGS)
 
 test: install postgresql chromium peers
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
+
+test-long: install postgresql chromium peers $(NODE)/node_modules/.package-lock.json
+	@command -v redis-server >/dev/null || { $(call system-install,redis-server,redis,Redis); }
+	$(PYTEST) -m long $(ARGS)
 
 check: install
 	$(BIN)/ruff check .
@@ -59,3 +66,7 @@ peers: install
 		{ $(call system-install,clamav-daemon,clamav,ClamAV's daemon); }
 	@$(BIN)/python -P tests/support/alertmanager.py || \
 		{ $(call system-install,prometheus-alertmanager,alertmanager,Prometheus Alertmanager); }
+
+$(NODE)/node_modules/.package-lock.json: $(NODE)/package-lock.json
+	@command -v npm >/dev/null || { $(call system-install,npm,node,Node.js and npm); }
+	npm ci --prefix $(NODE) --ignore-scripts --no-audit --no-fund

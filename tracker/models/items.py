@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.models import Group, User
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
@@ -49,6 +50,9 @@ class Item(models.Model):
     version = models.IntegerField(help_text="Grows when what a decision rests on changes.")
     severity = models.SmallIntegerField(choices=Severity)
     overdue = models.BooleanField(db_default=False)
+    snoozed = models.BooleanField(db_default=False)
+    snoozed_until = models.DateTimeField(null=True, blank=True, help_text="Empty if only the next alert wakes it.")
+    tags = ArrayField(models.TextField(), blank=True, db_default=[])
 
     reissue_key = models.UUIDField(null=True, blank=True, help_text="Set on the item that takes reissues.")
     standby_key = models.UUIDField(null=True, blank=True, help_text="Set on an open item whose key a newer item holds.")
@@ -74,6 +78,7 @@ class Item(models.Model):
             models.Index(name="item_stay", fields=["queue", "entered_at"], condition=Q(closed_at=None, overdue=False)),
             models.Index(name="item_locked", fields=["locked_until"], condition=~Q(locked_until=None)),
             models.Index(name="item_overdue", fields=["id"], condition=Q(overdue=True)),
+            models.Index(name="item_snoozed", fields=["id"], condition=Q(snoozed=True)),
             models.Index(name="item_standby", fields=["standby_key"], condition=~Q(standby_key=None)),
         ]
         constraints = [

@@ -286,6 +286,7 @@ class Transition(Described):
 
 class Resolution(Described):
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="resolutions")
+    false_alarm = models.BooleanField(default=False, help_text="Reports count its items as false alarms.")
     position = models.PositiveIntegerField(default=0, help_text="Lower comes first.")
 
     class Meta:
