@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import uvloop
@@ -11,10 +11,19 @@ import uvloop
 from tests.support.desk import Desk
 
 
+def _stored(answer: bytes) -> int:
+    if b'"rejected"' in answer:
+        raise SystemExit(f"Something was rejected: {answer[:300]!r}")
+    return sum(map(answer.count, (b'"created"', b'"reissued"', b'"stored"')))
+
+
 class Target(NamedTuple):
     port: int
     route: str
     authorization: str
+    root: str = "/api/v1/"
+    acknowledged: Callable[[bytes], int] = _stored
+    """How many alerts or events an answer says were stored."""
 
     @classmethod
     def alerts_of(cls, desk: Desk) -> "Target":
@@ -23,14 +32,14 @@ class Target(NamedTuple):
 
 class Sender:
     def __init__(self, target: Target) -> None:
-        self._port = target.port
+        self._target = target
         self._head = (
-            f"POST /api/v1/{target.route} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            f"POST {target.root}{target.route} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
             f"Authorization: {target.authorization}\r\nContent-Length: %d\r\n\r\n"
         ).encode()
 
     async def __aenter__(self) -> "Sender":
-        self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._port)
+        self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._target.port)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -43,9 +52,12 @@ class Sender:
         length = re.search(rb"(?i)content-length: (\d+)", head)
         assert length, head
         answer = await self._reader.readexactly(int(length[1]))
-        if head[9:12] not in (b"200", b"201", b"202") or b'"rejected"' in answer:
+        if head[9:12] not in (b"200", b"201", b"202"):
             raise SystemExit(f"Something was refused: {answer[:300]!r}")
-        return sum(map(answer.count, (b'"created"', b'"reissued"', b'"stored"')))
+        if b"connection: close" in head.lower():
+            await self.__aexit__()
+            await self.__aenter__()
+        return self._target.acknowledged(answer)
 
 
 def post_all(desk: Desk, bodies: Iterable[bytes], connections: int) -> tuple[int, float]:

@@ -1,0 +1,1 @@
+"""Action Tracker beside Alerta, each alone in turn and given the same work."""
