@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
-from math import ceil, floor, log10
 from typing import NamedTuple, Protocol
 
 from limits.statuses import Status
-from tracker.common.decimals import grouped
+from tracker.common.charts import Label, Scale
 
 MOST_SPOTS = 300
 """With more dates than this, none is wide enough to point at."""
 _DATE_LABELS = 4
-_MULTIPLES = (12, "tn"), (9, "bn"), (6, "m"), (3, "k")
 
 
 class Dated(Protocol):
@@ -29,11 +27,6 @@ class Dated(Protocol):
     def warning_bounds(self) -> Sequence[Decimal]: ...
     @property
     def status(self) -> str: ...
-
-
-class Label(NamedTuple):
-    at: float
-    text: str
 
 
 class Spot(NamedTuple):
@@ -53,7 +46,7 @@ class Chart:
     marks: dict[str, str]
     """By tone. A date with no figure has its mark on the axis."""
     levels: list[Label]
-    dates: list[Label]
+    ticks: list[Label]
     spots: list[Spot]
     of_sizes: bool
 
@@ -64,11 +57,8 @@ def draw(points: Sequence[Dated], *, absolute: bool) -> Chart | None:
         return None
     values = [None if each.value is None else abs(each.value) if absolute else each.value for each in points]
     drawn = [bound for each in points for bound in (*each.bounds, *each.warning_bounds)]
-    levels = _levels([*drawn, *(each for each in values if each is not None)])
-
-    def y(value: Decimal) -> float:
-        return round(float(100 * (levels[-1] - value) / (levels[-1] - levels[0])), 2)
-
+    scale = Scale([*drawn, *(each for each in values if each is not None)])
+    y = scale.y
     first, days = points[0].as_of, (points[-1].as_of - points[0].as_of).days + 1
     xs = [round(100 * ((each.as_of - first).days + 0.5) / days, 3) for each in points]
     strips = [*pairwise([0, *(round((left + right) / 2, 3) for left, right in pairwise(xs)), 100])]
@@ -86,7 +76,7 @@ def draw(points: Sequence[Dated], *, absolute: bool) -> Chart | None:
         "".join(_steps(strips, [[*map(y, each.bounds)] for each in points])),
         "".join(_steps(strips, [[*map(y, each.warning_bounds)] for each in points])),
         {tone: "".join(marks[tone]) for tone in ("plain", "unknown", "warn", "bad") if tone in marks},
-        [Label(y(level), _short(level, levels[1] - levels[0])) for level in levels],
+        scale.levels,
         [Label(xs[n], f"{points[n].as_of:%d %b %Y}".lstrip("0")) for n in sorted(labelled)],
         spots if len(spots) <= MOST_SPOTS else [],
         absolute,
@@ -108,20 +98,3 @@ def _steps(strips: Sequence[tuple[float, float]], heights: Sequence[Sequence[flo
                 yield f"M{left} {height}" if last is None else f"V{height}" if height != last else ""
                 yield f"H{right}"
             last = height
-
-
-def _levels(numbers: Sequence[Decimal]) -> list[Decimal]:
-    """Round numbers, evenly spaced, that enclose these with some room."""
-    low, high = min(numbers), max(numbers)
-    span = max(high - low, abs(high) / 10**6) or Decimal(1)
-    power = Decimal(10) ** floor(log10(span / 5))
-    step = next(power * each for each in (1, 2, 5, 10, 20) if power * each >= span / 5)
-    bottom = max(low - span / 25, Decimal(0)) if low >= 0 else low - span / 25
-    return [step * n for n in range(floor(bottom / step), ceil((high + span / 25) / step) + 1)]
-
-
-def _short(level: Decimal, step: Decimal) -> str:
-    for digits, name in _MULTIPLES:
-        if level and step >= 10**digits / 10:
-            return f"{grouped(level.scaleb(-digits))}{name}"
-    return grouped(level)

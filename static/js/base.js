@@ -20,6 +20,13 @@ addEventListener("click", async ({ target }) => {
   }
 });
 
+addEventListener("keydown", ({ key, target }) => {
+  const menu = key === "Escape" && target.closest?.(".bar .menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
 addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
