@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.contrib.auth.models import Group, User
 from django.db.models import Model
 
-from tracker.common import sql
+from tracker.common import clock, sql
 from tracker.models import (
     AllowedQueue,
     Audience,
@@ -33,6 +33,7 @@ from tracker.models import (
     Transition,
     TransitionGrant,
 )
+from tracker.models.rules import RoutingRule, Suppression
 
 Part = TypeVar("Part", bound=Model)
 
@@ -76,6 +77,7 @@ class Catalog:
     def __init__(self, epoch: str | None) -> None:
         self.epoch = epoch
         self._load_workflows()
+        self._load_rules()
         self._load_people()
         self._load_audiences()
         self._load_grants()
@@ -91,6 +93,8 @@ class Catalog:
         self.resolutions = {each.pk: each for listed in self.resolutions_of.values() for each in listed}
         self.transitions_of = _parts(Transition, "tracker", self.trackers)
         self._join_workflows()
+        paths = chain.from_iterable(self.transitions_of.values())
+        self.approval_queues = frozenset(path.from_queue_id for path in paths if path.four_eyes and path.from_queue_id)
         self.allowed_queues = _sets(AllowedQueue.objects.values_list("tracker", "queue"))
         self.calendars = Calendar.objects.in_bulk()
         self.link_types = LinkType.objects.in_bulk()
@@ -102,6 +106,15 @@ class Catalog:
         for transition in chain.from_iterable(self.transitions_of.values()):
             _join(transition, "from_queue", self.queues)
             _join(transition, "to_queue", self.queues)
+
+    def _load_rules(self) -> None:
+        """Only a tracker that has rules is listed."""
+        self.suppressions_of: dict[int, list[Suppression]] = {}
+        for suppression in Suppression.objects.filter(ended_at=None, ends_at__gt=clock.now()):
+            self.suppressions_of.setdefault(suppression.tracker_id, []).append(suppression)
+        self.routing_of: dict[int, list[RoutingRule]] = {}
+        for rule in RoutingRule.objects.filter(active=True):
+            self.routing_of.setdefault(rule.tracker_id, []).append(rule)
 
     def _load_people(self) -> None:
         memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))

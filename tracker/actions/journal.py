@@ -42,6 +42,7 @@ class Journal:
         self.stamp = self.at.isoformat()
         self._entries: list[tuple[Any, ...]] = []
         self._deltas: Counter[tuple[int, int]] = Counter()
+        self._snoozed: Counter[tuple[int, int]] = Counter()
 
     def append(
         self, item: Chained, kind: str, actor: Actor, data: dict[str, Any], other_audience: int | None = None
@@ -57,8 +58,10 @@ class Journal:
         item.head = digest = sha256(item.head + body).digest()
         self._entries.append((item.id, seq, self.stamp, actor.user_id, kind, other_audience, body.decode(), digest))
 
-    def count(self, audience_id: int, queue_id: int, delta: int) -> None:
+    def count(self, audience_id: int, queue_id: int, delta: int, *, snoozed: int = 0) -> None:
         self._deltas[audience_id, queue_id] += delta
+        if snoozed:
+            self._snoozed[audience_id, queue_id] += snoozed
 
     def write(self) -> None:
         if not self._entries:
@@ -67,14 +70,15 @@ class Journal:
         sql.run(
             """
             WITH counted AS (
-                INSERT INTO tracker_queuecount (audience_id, queue_id, delta)
-                SELECT * FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[])
+                INSERT INTO tracker_queuecount (audience_id, queue_id, delta, snoozed)
+                SELECT * FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[], %s::bigint[])
             )
             INSERT INTO tracker_change (items, seqs) VALUES (%s::bigint[], %s::bigint[])
             """,
             sql.array(audience for audience, _ in self._deltas),
             sql.array(queue for _, queue in self._deltas),
             sql.array(self._deltas.values()),
+            sql.array(self._snoozed[place] for place in self._deltas),
             sql.array(entry[0] for entry in self._entries),
             sql.array(entry[1] for entry in self._entries),
             prepare=True,

@@ -5,6 +5,7 @@ from typing import Any
 
 from tracker import blueprints, hooks
 from tracker.actions import hook_faults, hooking, keys
+from tracker.actions.waking import Cause, wake_item
 from tracker.actions.work import Work
 from tracker.models import Kind, Queue, Resolution, Tracker, Transition
 
@@ -71,6 +72,7 @@ def move(
             reopened=source.is_final,
         )
         work.then(partial(_run_hooks, occasion, tracker, transition, reopened=source.is_final))
+    wake_item(item, source.pk, work.journal, work.actor, Cause.MOVE)
 
 
 def _run_hooks(occasion: hooking.Occasion, tracker: Tracker, transition: Transition | None, *, reopened: bool) -> None:

@@ -10,9 +10,11 @@ from tracker.access import Access
 from tracker.actions import hook_faults
 from tracker.actions.hooking import Occasion, Vetoed
 from tracker.actions.journal import Journal
+from tracker.actions.waking import AWAKE, Cause, wake_item
 from tracker.catalog import Catalog
-from tracker.common import clock, sql
+from tracker.common import clock
 from tracker.common.actor import Actor
+from tracker.common.saving import save_changed
 from tracker.models import Item, Kind, Queue
 
 BATCH = 1000
@@ -40,17 +42,12 @@ def _mark_batch(actor: Actor, queue_id: int) -> int:
     queue = known.queues.get(queue_id)
     if queue is None or not queue.ttl or not (items := _lock_due(queue, known)):
         return 0
-    journal = Journal()
+    journal, stored = Journal(), [(item, dict(vars(item))) for item in items]
     for item in items:
+        item.overdue = True
         journal.append(item, Kind.OVERDUE, actor, {"queue": queue.name, "ttl": int(queue.ttl.total_seconds())})
-    sql.run(
-        """
-        UPDATE tracker_item SET overdue = true, revision = revision + 1, head = decode(marked.head, 'hex')
-        FROM unnest(%s::bigint[], %s::text[]) marked (id, head) WHERE tracker_item.id = marked.id
-        """,
-        sql.array(item.pk for item in items),
-        sql.array(item.head.hex() for item in items),
-    )
+        wake_item(item, queue.pk, journal, actor, Cause.OVERDUE)
+    save_changed(stored)
     journal.write()
     if queue.ttl_hooks:
         (item,) = items
@@ -75,6 +72,6 @@ def _lock_due(queue: Queue, known: Catalog) -> list[Item]:
     return list(
         Item.objects.filter(queue=queue, closed_at=None, overdue=False, entered_at__lte=latest)
         .select_for_update(no_key=True, skip_locked=True)
-        .only("revision", "version", "head")
+        .only("revision", "version", "head", "audience", "overdue", *AWAKE)
         .order_by("entered_at")[:size]
     )

@@ -36,10 +36,11 @@ def fold_counts() -> None:
                 SELECT id FROM tracker_queuecount WHERE (audience_id, queue_id) IN (
                     SELECT audience_id, queue_id FROM tracker_queuecount GROUP BY 1, 2 HAVING count(*) > 1
                 ) FOR UPDATE SKIP LOCKED
-            ) RETURNING audience_id, queue_id, delta
+            ) RETURNING audience_id, queue_id, delta, snoozed
         )
-        INSERT INTO tracker_queuecount (audience_id, queue_id, delta)
-        SELECT audience_id, queue_id, sum(delta) FROM folded GROUP BY 1, 2 HAVING sum(delta) <> 0
+        INSERT INTO tracker_queuecount (audience_id, queue_id, delta, snoozed)
+        SELECT audience_id, queue_id, sum(delta), sum(snoozed) FROM folded
+        GROUP BY 1, 2 HAVING sum(delta) <> 0 OR sum(snoozed) <> 0
         """
     )
 

@@ -31,6 +31,7 @@ class TrackerForm(ConfigurationForm):
     grant_create = groups_field("Create", "Create items by hand, where the role is required. They need Work too.")
     grant_override_lock = groups_field("Override lock", "Take over another user's lock. They need Work too.")
     grant_delete = groups_field("Delete", "Delete comments and attachments. They need Work too.")
+    grant_rules = groups_field("Rules", "Suppress and route alerts. They need View or Work too.")
     # The admin refuses a field with the name of a relation that has a table of its own.
     linkable_queues = queues_field("Allowed queues", "A new item links only to items in these. With none, any will do.")
     new_item_hooks = hooks_field("new_item_hooks", "New item hooks", "When an item is created or reopened.")
@@ -165,7 +166,7 @@ class TrackerAdmin(ConfigurationAdmin):
     readonly_fields = [*STAMPS, "last_triggered"]
     fieldsets = [
         (None, {"fields": ["name", "display_name", "description", ("owner_user", "owner_group"), "active"]}),
-        ("Grants", {"fields": ["grant_work", "grant_view", "grant_raise"]}),
+        ("Grants", {"fields": ["grant_work", "grant_view", "grant_raise", "grant_rules"]}),
         ("Reissues", {"fields": ["reissues", "use_reissue_data", "persist_reissues"]}),
         _folded(
             "Locking and roles", "locking", "grant_override_lock", "grant_delete", "require_create_role", "grant_create"

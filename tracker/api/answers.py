@@ -28,8 +28,8 @@ class Alert(serializers.Serializer):
 
 
 class Outcome(serializers.Serializer):
-    outcome = ChoiceField(["created", "reissued", "reopened", "resent", "resolved", "rejected"])
-    item = IntegerField(required=False)
+    outcome = ChoiceField(["created", "reissued", "reopened", "resent", "resolved", "suppressed", "rejected"])
+    item = IntegerField(required=False, allow_null=True)
     code = CharField(required=False, help_text="Of a rejected alert.")
     detail = CharField(required=False, help_text="Of a rejected alert.")
 
@@ -55,6 +55,7 @@ class Item(serializers.Serializer):
     overdue = BooleanField()
     snoozed = BooleanField()
     snoozed_until = DateTimeField(allow_null=True)
+    wakes_on_alert = BooleanField(help_text="Whether the next alert ends its snooze.")
     tags = serializers.ListField(child=CharField())
     locked_by = CharField(allow_null=True, help_text="The user who is editing it.")
     version = IntegerField(help_text="Grows when the queue, assignee, severity or edited payload changes.")

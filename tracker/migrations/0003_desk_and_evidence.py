@@ -1,6 +1,9 @@
 import django.contrib.postgres.fields
+import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
+
+import tracker.common.clock
 
 
 class Migration(migrations.Migration):
@@ -11,6 +14,117 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Suppression",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
+                ),
+                ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
+                (
+                    "modified_at",
+                    models.DateTimeField(
+                        default=tracker.common.clock.now, editable=False, verbose_name="last modified on"
+                    ),
+                ),
+                ("modified_by", models.CharField(blank=True, editable=False, max_length=150)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "condition",
+                    models.TextField(blank=True, help_text="In the search language. Empty matches every alert."),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("rule", "Suppression rule"), ("maintenance", "Maintenance window")],
+                        default="rule",
+                        max_length=11,
+                    ),
+                ),
+                ("reason", models.TextField(max_length=2000)),
+                ("starts_at", models.DateTimeField(default=tracker.common.clock.now, verbose_name="start")),
+                ("ends_at", models.DateTimeField(verbose_name="end")),
+                ("ended_at", models.DateTimeField(blank=True, null=True, verbose_name="ended early")),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="SuppressedAlert",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(
+                        help_text="From the alerts' sequence. It keeps this once released.",
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("received_at", models.DateTimeField()),
+                ("sender", models.TextField()),
+                ("body", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RoutingRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=tracker.common.clock.now, editable=False, verbose_name="created on"),
+                ),
+                ("created_by", models.CharField(blank=True, editable=False, max_length=150)),
+                (
+                    "modified_at",
+                    models.DateTimeField(
+                        default=tracker.common.clock.now, editable=False, verbose_name="last modified on"
+                    ),
+                ),
+                ("modified_by", models.CharField(blank=True, editable=False, max_length=150)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "condition",
+                    models.TextField(blank=True, help_text="In the search language. Empty matches every alert."),
+                ),
+                ("position", models.PositiveIntegerField(default=0, help_text="Lower comes first.")),
+                ("active", models.BooleanField(default=True)),
+                (
+                    "severity",
+                    models.SmallIntegerField(
+                        blank=True,
+                        choices=[(5, "critical"), (4, "high"), (3, "medium"), (2, "low"), (1, "info")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "tags",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["position", "id"],
+            },
+        ),
+        migrations.AlterModelOptions(
+            name="tracker",
+            options={
+                "ordering": ["name"],
+                "permissions": [
+                    ("view_items", "Read items"),
+                    ("work_items", "Read and work items"),
+                    ("raise_alerts", "Post alerts"),
+                    ("create_items", "Create items by hand"),
+                    ("override_lock", "Take over another user's lock"),
+                    ("delete_content", "Delete comments and attachments"),
+                    ("set_rules", "Suppress and route alerts"),
+                ],
+            },
+        ),
         migrations.AddField(
             model_name="item",
             name="snoozed",
@@ -29,6 +143,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="item",
+            name="wakes_on_alert",
+            field=models.BooleanField(db_default=False, help_text="Whether the next alert ends its snooze."),
+        ),
+        migrations.AddField(
+            model_name="queuecount",
+            name="snoozed",
+            field=models.BigIntegerField(db_default=0, help_text="The delta of those that are snoozed."),
+        ),
+        migrations.AddField(
             model_name="resolution",
             name="false_alarm",
             field=models.BooleanField(default=False, help_text="Reports count its items as false alarms."),
@@ -36,5 +160,226 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.CreateModel(
+            name="PendingRelease",
+            fields=[
+                (
+                    "rule",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tracker.suppression",
+                    ),
+                ),
+                ("after", models.BigIntegerField(help_text="The last alert that has been dealt with.")),
+                ("through", models.BigIntegerField(help_text="The rule's last alert when it was asked for.")),
+            ],
+        ),
+        migrations.AddField(
+            model_name="suppression",
+            name="owner_group",
+            field=models.ForeignKey(
+                blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="auth.group"
+            ),
+        ),
+        migrations.AddField(
+            model_name="suppression",
+            name="owner_user",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="suppression",
+            name="tracker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
+            ),
+        ),
+        migrations.AddField(
+            model_name="episode",
+            name="held_by",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                help_text="It surfaces when this one ends.",
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="tracker.suppression",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "alert",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        serialize=False,
+                        to="tracker.suppressedalert",
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("actor", models.TextField()),
+                ("outcome", models.TextField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="suppressedalert",
+            name="rule",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.suppression",
+            ),
+        ),
+        migrations.AddField(
+            model_name="suppressedalert",
+            name="tracker",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.tracker",
+            ),
+        ),
+        migrations.AddField(
+            model_name="episode",
+            name="suppressed",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                help_text="Its last alert, until that is released.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.suppressedalert",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="episode",
+            index=models.Index(
+                condition=models.Q(("suppressed", None), _negated=True),
+                fields=["suppressed"],
+                name="episode_suppressed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="episode",
+            index=models.Index(
+                condition=models.Q(("held_by", None), _negated=True), fields=["held_by"], name="episode_held"
+            ),
+        ),
+        migrations.AddField(
+            model_name="routingrule",
+            name="assignee_group",
+            field=models.ForeignKey(
+                blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="auth.group"
+            ),
+        ),
+        migrations.AddField(
+            model_name="routingrule",
+            name="assignee_user",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="routingrule",
+            name="tracker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
+            ),
+        ),
+        migrations.AddField(
+            model_name="pendingrelease",
+            name="user",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="suppression",
+            constraint=models.UniqueConstraint(fields=("tracker", "name"), name="suppression_name_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="suppression",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("owner_user", None), ("owner_group", None), _connector="OR"),
+                name="suppression_one_owner",
+                violation_error_message="The owner is a user or a group, not both.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="suppression",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ends_at__gt", models.F("starts_at"))),
+                name="suppression_ends_after_start",
+                violation_error_message="Its end must come after its start.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="release",
+            name="item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.item",
+            ),
+        ),
+        migrations.AddField(
+            model_name="release",
+            name="rule",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.suppression",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="suppressedalert",
+            index=models.Index(fields=["rule", "id"], name="suppressed_by_rule"),
+        ),
+        migrations.AddIndex(
+            model_name="suppressedalert",
+            index=models.Index(fields=["tracker", "received_at"], name="suppressed_of_tracker"),
+        ),
+        migrations.AddConstraint(
+            model_name="routingrule",
+            constraint=models.UniqueConstraint(fields=("tracker", "name"), name="routingrule_name_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="routingrule",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("assignee_user", None), ("assignee_group", None), _connector="OR"),
+                name="routingrule_one_assignee",
+                violation_error_message="The assignee is a user or a group, not both.",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="release",
+            index=models.Index(fields=["rule", "alert"], name="release_by_rule"),
         ),
     ]

@@ -1,4 +1,4 @@
-from tracker.models import archive, attachments, episodes, notifications, outbox, webhooks
+from tracker.models import archive, attachments, episodes, notifications, outbox, rules, webhooks
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
 from tracker.models.calendars import Calendar
 from tracker.models.epoch import Epoch
@@ -43,5 +43,6 @@ __all__ = [
     "episodes",
     "notifications",
     "outbox",
+    "rules",
     "webhooks",
 ]

@@ -1,7 +1,9 @@
 from django.db import models
+from django.db.models import Q
 
 from tracker.models.items import Item
 from tracker.models.references import UNCHECKED
+from tracker.models.rules import SuppressedAlert, Suppression
 from tracker.models.workflow import Tracker
 
 
@@ -14,6 +16,18 @@ class Episode(models.Model):
     started_at = models.DateTimeField(help_text="By the sender's clock.")
     item = models.ForeignKey(Item, models.PROTECT, null=True, help_text="The last that it raised.", **UNCHECKED)
     resolved_at = models.DateTimeField(null=True, blank=True, help_text="When word of its end arrived.")
+    suppressed = models.ForeignKey(
+        SuppressedAlert, models.PROTECT, null=True, help_text="Its last alert, until that is released.", **UNCHECKED
+    )
+    held_by = models.ForeignKey(
+        Suppression, models.DO_NOTHING, null=True, help_text="It surfaces when this one ends.", **UNCHECKED
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(name="episode_suppressed", fields=["suppressed"], condition=~Q(suppressed=None)),
+            models.Index(name="episode_held", fields=["held_by"], condition=~Q(held_by=None)),
+        ]
 
     def __str__(self) -> str:
         return f"{self.fingerprint} from {self.started_at}"

@@ -34,6 +34,7 @@ class QueueCount(models.Model):
     audience = models.ForeignKey(Audience, models.DO_NOTHING, **UNCHECKED)
     queue = models.ForeignKey(Queue, models.DO_NOTHING, **UNCHECKED)
     delta = models.BigIntegerField()
+    snoozed = models.BigIntegerField(db_default=0, help_text="The delta of those that are snoozed.")
 
     def __str__(self) -> str:
         return f"{self.delta:+}"

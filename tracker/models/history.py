@@ -34,6 +34,10 @@ class Kind:
     PROGRESSED = "progressed"
     NOTED = "noted"
     RESTATED = "restated"
+    SNOOZED = "snoozed"
+    WOKEN = "woken"
+    TAGGED = "tagged"
+    ROUTED = "routed"
 
 
 # What happened to an item apart from alerts arriving, however many did, and the routine of locking.

@@ -52,6 +52,7 @@ class Item(models.Model):
     overdue = models.BooleanField(db_default=False)
     snoozed = models.BooleanField(db_default=False)
     snoozed_until = models.DateTimeField(null=True, blank=True, help_text="Empty if only the next alert wakes it.")
+    wakes_on_alert = models.BooleanField(db_default=False, help_text="Whether the next alert ends its snooze.")
     tags = ArrayField(models.TextField(), blank=True, db_default=[])
 
     reissue_key = models.UUIDField(null=True, blank=True, help_text="Set on the item that takes reissues.")

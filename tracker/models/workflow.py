@@ -28,6 +28,7 @@ class Grant(models.TextChoices):
     CREATE = "create_items", "Create items by hand"
     OVERRIDE_LOCK = "override_lock", "Take over another user's lock"
     DELETE = "delete_content", "Delete comments and attachments"
+    RULES = "set_rules", "Suppress and route alerts"
 
 
 class Audience(models.Model):
@@ -42,14 +43,20 @@ class Audience(models.Model):
         return f"Audience {self.pk}"
 
 
-class Described(models.Model):
-    name = models.CharField(max_length=100)
-    display_name = models.CharField(max_length=200, blank=True)
-    description = models.TextField(blank=True)
+class Stamped(models.Model):
     created_at = models.DateTimeField("created on", default=clock.now, editable=False)
     created_by = models.CharField(max_length=150, blank=True, editable=False)
     modified_at = models.DateTimeField("last modified on", default=clock.now, editable=False)
     modified_by = models.CharField(max_length=150, blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class Described(Stamped):
+    name = models.CharField(max_length=100)
+    display_name = models.CharField(max_length=200, blank=True)
+    description = models.TextField(blank=True)
 
     class Meta:
         abstract = True

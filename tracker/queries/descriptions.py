@@ -1,12 +1,31 @@
+from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
+
 from tracker.models import Kind
+
+_WOKEN = {
+    "hand": "",
+    "time": ": its time had come",
+    "alert": " with an alert",
+    "severity": " by raising its severity",
+    "move": " by moving it",
+    "overdue": ": it is overdue",
+    "approval": ": it waits for an approval",
+}
 
 
 def describe(kind: str, data: dict[str, Any]) -> str:
     """What an entry's actor did, as the rest of a sentence that starts with their name."""
     assigned = f"assigned it to {data['assignee']}" if data.get("assignee") else "left it unassigned"
     match kind:
+        case Kind.CREATED | Kind.REISSUED if held := data.get("released"):
+            effect = (
+                f"raising it in {data['queue']}" if kind == Kind.CREATED else f"making {data['issue_count']:,} alerts"
+            )
+            sent = f"{held['sender']} sent on {_time(held['received_at'])}"
+            return f"released an alert that {sent} and {held['rule']!r} suppressed, {effect}"
         case Kind.CREATED:
             return f"{'raised' if 'alert_digest' in data else 'created'} it in {data['queue']}"
         case Kind.REISSUED:
@@ -32,6 +51,19 @@ def describe(kind: str, data: dict[str, Any]) -> str:
             return str(data["text"])
         case Kind.OVERDUE:
             return f"marked it overdue in {data['queue']}"
+        case Kind.SNOOZED:
+            ends = [_time(data["snoozed_until"])] if data["snoozed_until"] else []
+            return f"snoozed it until {' or '.join([*ends, 'its next alert'] if data['wakes_on_alert'] else ends)}"
+        case Kind.WOKEN:
+            return f"woke it{_WOKEN[data['cause']]}"
+        case Kind.TAGGED:
+            verbs = {"added": "tagged it", "removed": "untagged it"}
+            return " and ".join(f"{verb} {', '.join(data[side])}" for side, verb in verbs.items() if data[side])
+        case Kind.ROUTED:
+            effects = [assigned] if "assignee" in data else []
+            effects += [f"made it {data['severity']}"] if "severity" in data else []
+            effects += [f"tagged it {', '.join(data['tags'])}"] if "tags" in data else []
+            return f"{' and '.join(effects)}, by {' and '.join(map(repr, data['rules']))}"
         case Kind.ATTACHED:
             return f"attached {data['name']}"
         case Kind.SCANNED:
@@ -55,3 +87,7 @@ def describe(kind: str, data: dict[str, Any]) -> str:
                 f"progressed #{data['item']} to {data['to']}" if "to" in data else f"progressed it with #{data['item']}"
             )
     return kind
+
+
+def _time(instant: str) -> str:
+    return timezone.localtime(datetime.fromisoformat(instant)).strftime("%d %b %Y, %H:%M %Z").lstrip("0")

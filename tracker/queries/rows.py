@@ -43,6 +43,7 @@ def item_row(item: Item, catalog: Catalog) -> dict[str, Any]:
         "overdue": item.overdue,
         "snoozed": item.snoozed,
         "snoozed_until": item.snoozed_until,
+        "wakes_on_alert": item.wakes_on_alert,
         "tags": item.tags,
         "locked_by": _locker_of(item, catalog),
         "version": item.version,

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from tracker import demo
-from tracker.actions import locks, overdue, upkeep
+from tracker.actions import locks, overdue, snoozing, upkeep
 from tracker.common.actor import Actor
 from tracker.common.background import sweep
 from tracker.tasks import archive, attachments, notifications
@@ -14,6 +14,11 @@ __all__ = ["archive", "attachments", "notifications"]
 @sweep(seconds=5)
 def mark_overdue() -> None:
     overdue.mark_overdue(Actor.system("ttl"))
+
+
+@sweep(seconds=5)
+def wake_snoozed() -> None:
+    snoozing.wake_due(Actor.system("snooze"))
 
 
 @sweep(seconds=5)

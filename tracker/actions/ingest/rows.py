@@ -1,6 +1,6 @@
 """Items as ingest holds them, without the weight of model instances, and the SQL that reads and writes them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from tracker.actions.ingest.alert import Content
 from tracker.actions.journal import Journal
@@ -12,7 +12,10 @@ from tracker.models import Queue
 class ItemRow:
     """What a reissue may change. `content` is set where it replaces the item's summary and payload."""
 
-    __slots__ = ("content", "head", "id", "is_open", "issue_count", "revision", "severity", "version")
+    __slots__ = (
+        *("audience_id", "content", "head", "id", "is_open", "issue_count", "queue_id", "revision", "severity"),
+        *("snoozed", "version", "wakes_on_alert"),
+    )
 
     def __init__(
         self,
@@ -23,14 +26,20 @@ class ItemRow:
         severity: int,
         issue_count: int,
         is_open: bool,
+        audience_id: int,
+        queue_id: int,
+        snoozed: bool = False,
+        wakes_on_alert: bool = False,
     ) -> None:
         self.id, self.revision, self.version, self.head = id, revision, version, head
         self.severity, self.issue_count, self.is_open = severity, issue_count, is_open
+        self.audience_id, self.queue_id = audience_id, queue_id
+        self.snoozed, self.wakes_on_alert = snoozed, wakes_on_alert
         self.content: Content | None = None
 
 
 class NewItem(ItemRow):
-    __slots__ = ("audience_id", "created_by", "first", "key", "queue")
+    __slots__ = ("assignee", "created_by", "first", "key", "queue", "tags")
 
     def __init__(
         self,
@@ -42,9 +51,10 @@ class NewItem(ItemRow):
         key: str | None = None,
         created_by: int | None = None,
     ) -> None:
-        super().__init__(id, 0, 1, b"", first.severity, 1, True)
-        self.audience_id, self.queue, self.first = audience_id, queue, first
-        self.key, self.created_by = key, created_by
+        super().__init__(id, 0, 1, b"", first.severity, 1, True, audience_id, queue.pk)
+        self.queue, self.first, self.key, self.created_by = queue, first, key, created_by
+        self.assignee: tuple[int | None, int | None] = (None, None)
+        self.tags: Sequence[str] = ()
 
 
 def lock_holders(keys: Collection[str]) -> dict[str, ItemRow]:
@@ -54,7 +64,8 @@ def lock_holders(keys: Collection[str]) -> dict[str, ItemRow]:
     rows = sql.run(
         """
         SELECT encode(uuid_send(reissue_key), 'hex'),
-            id, revision, version, head, severity, issue_count, closed_at IS NULL
+            id, revision, version, head, severity, issue_count, closed_at IS NULL,
+            audience_id, queue_id, snoozed, wakes_on_alert
         FROM tracker_item WHERE reissue_key = ANY(%s::uuid[]) ORDER BY id + 0 FOR NO KEY UPDATE
         """,
         sql.array(keys),
@@ -77,6 +88,8 @@ def insert_items(items: list[NewItem], journal: Journal, *, from_alerts: bool) -
                 *(now, now, now if from_alerts else None),
                 *(item.issue_count, item.revision, item.version, item.head, item.severity),
                 *(first.sym, first.alertkey, shown.summary, shown.payload.decode()),
+                # No tag holds a character that would need escaping.
+                *(*item.assignee, sql.array(f'"{tag}"' for tag in item.tags) if item.tags else "{}"),
             )
         )
     for item in items:
@@ -87,7 +100,8 @@ def insert_items(items: list[NewItem], journal: Journal, *, from_alerts: bool) -
             id, audience_id, tracker_id, queue_id, created_by_id, reissue_key,
             opened_at, entered_at, last_alert_at,
             issue_count, revision, version, head, severity,
-            sym, alertkey, summary, payload
+            sym, alertkey, summary, payload,
+            assignee_user_id, assignee_group_id, tags
         )""",
         rows,
     )

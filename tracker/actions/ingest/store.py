@@ -14,6 +14,7 @@ from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.rows import ItemRow, NewItem, insert_items, lock_holders, update_items
 from tracker.actions.journal import Journal
 from tracker.actions.moves import move
+from tracker.actions.waking import AWAKE, Cause, record_waking
 from tracker.actions.work import Work
 from tracker.catalog import Catalog
 from tracker.common import sql
@@ -105,6 +106,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
     if not offers:
         return
     existing = list(holders.values())
+    asleep = [item for item in existing if item.snoozed]
     new_ids = iter(sql.next_ids("tracker_item", len({o.key or o for o in offers if o.key not in holders})))
     journal = Journal()
     created, alerts = [], []
@@ -143,6 +145,8 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
         )
     insert_items(created, journal, from_alerts=True)
     update_items(existing, journal)
+    if woken := [item.id for item in asleep if not item.snoozed]:
+        Item.objects.filter(pk__in=woken).update(**AWAKE)
     sql.copy("tracker_alert (id, tracker_id, item_id, seq, received_at, outcome, sender, body)", alerts)
     journal.write()
 
@@ -156,8 +160,10 @@ def _reissue(item: ItemRow, offer: Offer, journal: Journal) -> int:
     data = {"alert_digest": offer.alert.digest, "issue_count": item.issue_count}
     journal.append(item, Kind.REISSUED, offer.actor, data)
     seq = item.revision
-    if content.severity > item.severity:
+    if rises := content.severity > item.severity:
         rise = {"from": Severity(item.severity).label, "to": content.severity_name}
         item.severity, item.version = content.severity, item.version + 1
         journal.append(item, Kind.SEVERITY_RAISED, offer.actor, rise)
+    if item.snoozed and (rises or item.wakes_on_alert):
+        record_waking(item, item.queue_id, journal, offer.actor, Cause.SEVERITY if rises else Cause.ALERT)
     return seq
