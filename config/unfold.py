@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.templatetags.static import static
 from django.urls import reverse_lazy
+from django.utils import timezone
 from django.utils.text import capfirst
 
 
@@ -73,6 +74,7 @@ UNFOLD = {
     "SITE_SUBHEADER": "Administration",
     "SITE_ICON": lambda request: static("img/logo.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("img/logo.svg")}],
+    "ENVIRONMENT": lambda request: [f"Times in {timezone.get_current_timezone_name()}", None],
     "COLORS": {"primary": _BLUE},
     "STYLES": [lambda request: static("css/admin.css")],
     "SCRIPTS": [lambda request: static("js/admin.js")],

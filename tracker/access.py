@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from django.db.models import Q, QuerySet
 
@@ -31,6 +32,11 @@ class Access:
             if actor.token not in catalog.tokens:
                 raise Unauthenticated("This token has been revoked.")
             self.read_only = catalog.tokens[actor.token].read_only
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """That in which the actor reads and types times."""
+        return self.catalog.zone_of(self.actor.user_id)
 
     def holds(self, grant: str, audience_id: int) -> bool:
         granted = self.catalog.grants.get((audience_id, grant), NOBODY)

@@ -12,11 +12,13 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import Group, User
 from django.db.models import Model
 
 from tracker.common import clock, sql
+from tracker.common.schedules import zone_named
 from tracker.models import (
     AllowedQueue,
     Audience,
@@ -33,6 +35,7 @@ from tracker.models import (
     Transition,
     TransitionGrant,
 )
+from tracker.models.preferences import Preference
 from tracker.models.rules import RoutingRule, Suppression
 
 Part = TypeVar("Part", bound=Model)
@@ -120,6 +123,7 @@ class Catalog:
         memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))
         users = User.objects.values_list("pk", "username", "is_active", "is_superuser", "password")
         self.people = {row[0]: Person(*row[1:], memberships.get(row[0], frozenset())) for row in users}
+        self.zones: dict[int, str] = dict(Preference.objects.values_list("user", "time_zone"))
         self.groups = dict(Group.objects.values_list("pk", "name"))
         tokens = Token.objects.values_list("digest", "user_id", "read_only")
         self.tokens = {digest: TokenUse(user_id, read_only) for digest, user_id, read_only in tokens}
@@ -174,6 +178,9 @@ class Catalog:
             (item.assignee_group_id, self.groups),
         ]
         return self if all(pk is None or pk in known for pk, known in named) else current()
+
+    def zone_of(self, user_id: int | None) -> ZoneInfo:
+        return zone_named(self.zones.get(user_id or 0, ""))
 
     def queue_with_role(self, builtin: str, role: str) -> Queue:
         return {queue.role: queue for queue in self.queues_of[self.builtin[builtin].pk]}[role]

@@ -1,10 +1,11 @@
 """The filters of requests and events, alike for pages, REST, counts and exports."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils import timezone
 
 from dcr.hubs.protocol import TYPES
 from dcr.models import Decider, Event, Status
@@ -54,7 +55,7 @@ CHOICES: dict[str, Sequence[str]] = {
 }
 
 _FIELDS = {"request_client_id": "client_id", "clientRequestId": "client_id", "eventId": "event_id"}
-_DATES = {"closed_from": "closed_at__date__gte", "closed_to": "closed_at__date__lte"}
+_DATES = {"closed_from": ("closed_at__gte", time.min), "closed_to": ("closed_at__lte", time.max)}
 
 
 def matching(access: Access, filters: Mapping[str, str]) -> Q:
@@ -79,7 +80,8 @@ def _condition(access: Access, name: str, value: str) -> Q:
         case "request":
             return Q(request=whole_number(value, name, 1, MAX_ID))
         case "closed_from" | "closed_to":
-            return Q((_DATES[name], _date(value, name)))
+            lookup, edge = _DATES[name]
+            return Q((lookup, timezone.make_aware(datetime.combine(_date(value, name), edge))))
     return Q((_FIELDS.get(name, name), value.upper() if name == "country" else value))
 
 

@@ -11,7 +11,7 @@ from extracts.queries import due
 from extracts.queries.health import BEAT_EVERY, STUCK_AFTER
 from tracker.common import clock, sql
 from tracker.common.actor import Actor
-from tracker.common.schedules import today
+from tracker.common.schedules import today, zone_named
 from tracker.public.items import Access
 
 
@@ -61,5 +61,5 @@ def report_late(actor: Actor) -> None:
                     Access(actor).require_administrator()
                     locks.entity(entity.pk)
                     if not has_come(entity, day):
-                        summary = f"The {noun} of {entity} is late: it was due by {at:%H:%M} on {day}."
+                        summary = f"The {noun} of {entity} is late: it was due by {at:%H:%M} on {day} ({zone_named()})."
                         faults.report(entity, kind, day, summary, once="late", due=f"{day} {at:%H:%M}")

@@ -11,7 +11,7 @@ from extracts.models import ExtractRequest, Fault, Heartbeat, Schedule, Snapshot
 from extracts.queries import due, entities, health, runs, snapshots
 from extracts.queries.browsing import EXTRACTS
 from tracker.common import clock, sql
-from tracker.common.schedules import today
+from tracker.common.schedules import today, zone_named
 from tracker.public.items import Access
 
 
@@ -143,7 +143,9 @@ class _Seen:
             if due.is_past(entity, entity.data_due, self.now) and not (
                 loaded_at and loaded_at >= due.start_of(today())
             ):
-                yield Finding(State.FAILING, f"Today's data was due by {entity.data_due:%H:%M}.", code, loaded_at)
+                yield Finding(
+                    State.FAILING, f"Today's data was due by {entity.data_due:%H:%M} ({zone_named()}).", code, loaded_at
+                )
             if snapshot is None:
                 yield Finding(State.UNKNOWN, f"It has no {'snapshot' if loaded_at else 'trading data'} yet.", code)
             elif snapshot.pk not in whole:

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
 from limits.models import LimitAlert
@@ -46,7 +47,7 @@ class LimitAlertAdmin(LongListAdmin):
 
     @admin.display
     def evaluated(self, alert: LimitAlert) -> str:
-        return f"{alert.evaluation.at:%Y-%m-%d %H:%M:%S} UTC, by {alert.evaluation.by}"
+        return f"{timezone.localtime(alert.evaluation.at):%Y-%m-%d %H:%M:%S %Z}, by {alert.evaluation.by}"
 
     @admin.display(description="Session ID")
     def session_id(self, alert: LimitAlert) -> str:

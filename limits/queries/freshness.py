@@ -89,18 +89,18 @@ def _judge(cube: Cube, latest: CubeDate | None, supply: Supply) -> Freshness:
         state, cause = State.UNREADABLE, supply.fault
     elif cube.is_polled and supply.looked_at and supply.looked_at < clock.now() - UNREAD_AFTER:
         since = supply.looked_at.astimezone(cube.zone)
-        state, cause = State.UNREADABLE, f"The source has not been read since {since:%Y-%m-%d %H:%M}."
+        state, cause = State.UNREADABLE, f"The source has not been read since {since:%Y-%m-%d %H:%M %Z}."
     elif latest is None:
         state, cause = State.EMPTY, "The cube has no facts."
     elif latest.day < expected and cube.due is not None:
         state = State.LATE
-        cause = f"The facts for {expected} were due by {cube.due:%H:%M}. The latest are for {latest.day}."
+        cause = f"The facts for {expected} were due by {cube.due:%H:%M} ({cube.zone}). The latest are for {latest.day}."
     elif latest.day < expected:
         state, cause = State.STALE, f"The latest facts are for {latest.day}, and should be for {expected} or later."
     elif cube.provider_id and (loaded := latest.arrived_at.astimezone(cube.zone).date()) < expected:
         state, cause = State.STALE, f"The facts for {latest.day} were worked out from data loaded on {loaded}."
     elif supply.gap and latest.day == expected and cube.due is not None:
-        state, cause = State.LATE, f"The facts for {expected} were due by {cube.due:%H:%M}. {supply.gap}"
+        state, cause = State.LATE, f"The facts for {expected} were due by {cube.due:%H:%M} ({cube.zone}). {supply.gap}"
     elif supply.gap:
         state, cause = State.INCOMPLETE, supply.gap
     return Freshness(state, cause, expected, latest)

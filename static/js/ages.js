@@ -12,3 +12,8 @@ export function showAges(within = document) {
 }
 
 setInterval(showAges, 20_000);
+
+// A time of day, in the zone that the page names.
+export function clockTime(at) {
+  return new Date(at).toLocaleTimeString("en-GB", { timeZone: document.getElementById("zone")?.dataset.zone });
+}

@@ -32,6 +32,20 @@ addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+function offerBrowserZone() {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const shown = document.getElementById("zone")?.dataset.zone;
+  const now = new Date();
+  const clockIn = (timeZone) => now.toLocaleString("en", { timeZone });
+  for (const button of document.querySelectorAll("[data-browser-zone]")) {
+    const back = button.form.elements.next;
+    // The bar does not trouble someone whose clock already agrees with the page.
+    button.hidden = back ? clockIn(own) === clockIn(shown) : own === shown;
+    Object.assign(button, { value: own, textContent: `${button.dataset.browserZone} ${own}` });
+    if (back) button.onclick = () => (back.value = location.pathname + location.search);
+  }
+}
+
 async function showUnread() {
   const badge = document.getElementById("unread");
   if (!badge || document.hidden) return;
@@ -43,4 +57,5 @@ async function showUnread() {
 
 setInterval(showUnread, 10_000);
 addEventListener("DOMContentLoaded", showUnread);
+addEventListener("DOMContentLoaded", offerBrowserZone);
 document.addEventListener("visibilitychange", showUnread);

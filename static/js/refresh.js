@@ -1,6 +1,6 @@
 // Keeps each element with an id and `data-live` up to date by asking for the page again, and says when it cannot.
 
-import { showAges } from "./ages.js";
+import { clockTime, showAges } from "./ages.js";
 import { parse, request } from "./request.js";
 
 const PAUSE = 2_000;
@@ -48,7 +48,7 @@ function redraw(page) {
 function sayIfOutOfDate() {
   const isOld = Date.now() - answeredAt > OUT_OF_DATE_AFTER;
   const notice = document.getElementById("out-of-date");
-  const text = `This page shows how things stood at ${new Date(answeredAt).toLocaleTimeString()}. ${cause}`;
+  const text = `This page shows how things stood at ${clockTime(answeredAt)}. ${cause}`;
   if (notice.textContent !== text) notice.textContent = text;
   notice.hidden = !isOld;
   document.body.toggleAttribute("data-out-of-date", isOld);

@@ -84,7 +84,7 @@ def test_late_data_shows_at_once(well):
     well.save()
     next_wednesday = clock.now() + timedelta(days=9 - clock.now().weekday())
     with clock.unsafe_fixed_at(next_wednesday):
-        assert not_ok()["Database"] == "Today's data was due by 00:00."
+        assert not_ok()["Database"].startswith("Today's data was due by 00:00 (")
 
 
 def test_lost_rows_show_in_the_database_and_in_odata(well):

@@ -46,7 +46,7 @@ class ResolutionRow(ConfigurationForm):
 class ResolutionInline(ConfigurationInline):
     model = Resolution
     form = ResolutionRow
-    fields = ["name", "display_name", "position", "own_page"]
+    fields = ["name", "display_name", "false_alarm", "position", "own_page"]
     readonly_fields = ["own_page"]
     note = "Only for a final queue. Where there are any, whoever closes an item chooses one."
 
@@ -132,14 +132,14 @@ class ResolutionForm(ConfigurationForm):
 @admin.register(Resolution, site=site)
 class ResolutionAdmin(ConfigurationAdmin):
     form = ResolutionForm
-    list_display = ["name", "tracker", "queue", "description"]
+    list_display = ["name", "tracker", "queue", "false_alarm", "description"]
     list_filter = ["queue__tracker"]
     list_select_related = ["queue__tracker"]
     ordering = ["queue__tracker__name", "queue", "position", "id"]
     search_fields = ["name", "queue__tracker__name"]
     readonly_fields = STAMPS
     fixed_once_made = ("queue",)
-    fieldsets = [(None, {"fields": ["queue", *_NAMES]}), RECORD]
+    fieldsets = [(None, {"fields": ["queue", *_NAMES, "false_alarm"]}), RECORD]
 
     @admin.display(ordering="queue__tracker__name")
     def tracker(self, resolution: Resolution) -> Tracker:

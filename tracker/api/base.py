@@ -4,13 +4,17 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from tracker import catalog
 from tracker.access import Access
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
@@ -39,6 +43,22 @@ class FileField(serializers.FileField):
 
 
 class View(APIView):
+    _is_in_own_zone = False
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """A token's user has their zone here as on pages. Authentication has just read the catalog."""
+        super().initial(request, *args, **kwargs)
+        if not getattr(self, "checks_token_itself", False) and self.actor.token:
+            self._is_in_own_zone = True
+            timezone.activate(catalog.unsafe_last_seen().zone_of(self.actor.user_id))
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        try:
+            return super().dispatch(request, *args, **kwargs)
+        finally:
+            if self._is_in_own_zone:
+                timezone.deactivate()
+
     @property
     def actor(self) -> Actor:
         assert isinstance(self.request.auth, Actor)

@@ -26,6 +26,7 @@ class TrackerQueue(Serializer):
     display_name = CharField()
     state = ChoiceField(models.Queue.State.values)
     count = IntegerField()
+    false_alarms = ListField(child=CharField(), help_text="Those of its resolutions that mark a false alarm.")
 
 
 class TrackerTransition(Serializer):
@@ -81,11 +82,18 @@ def _tracker(tracker: models.Tracker, access: Access, counts: Counter[int]) -> d
         "allowed_queues": _allowed_queues(tracker, access),
         "attachment_types": tracker.attachment_types.split(),
         "max_attachment_mb": tracker.max_attachment_mb,
-        "queues": [
-            {"name": queue.name, "display_name": queue.label, "state": queue.state, "count": counts[queue.pk]}
-            for queue in access.catalog.queues_of[tracker.pk]
-        ],
+        "queues": [_queue(queue, counts[queue.pk], access) for queue in access.catalog.queues_of[tracker.pk]],
         "transitions": [_transition(each, access) for each in access.catalog.transitions_of[tracker.pk]],
+    }
+
+
+def _queue(queue: models.Queue, count: int, access: Access) -> dict[str, Any]:
+    return {
+        "name": queue.name,
+        "display_name": queue.label,
+        "state": queue.state,
+        "count": count,
+        "false_alarms": [each.name for each in access.catalog.resolutions_of[queue.pk] if each.false_alarm],
     }
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from itertools import count
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -23,8 +24,14 @@ def today() -> date:
     return clock.now().astimezone(zone_named()).date()
 
 
+@cache
+def zone_names() -> frozenset[str]:
+    # The two that are left out are files of the machine's, and no place's zone.
+    return frozenset(available_timezones() - {"localtime", "Factory"})
+
+
 def validate_zone(name: str) -> None:
-    if name not in available_timezones():
+    if name not in zone_names():
         raise ValidationError(f"There is no time zone {name!r}. Name one like Europe/London.")
 
 

@@ -22,7 +22,10 @@ trackers:
       - {name: Open, state: initial, ttl: 4h}
       - {name: Investigating, color: "#8a5cd6"}
       - {name: Escalated, color: "#c62828", text_style: bold}
-      - {name: Closed, state: final, resolutions: [Resolved, Raised in Error, Duplicate], reopen: previous}
+      - name: Closed
+        state: final
+        resolutions: [Resolved, {name: Raised in Error, false_alarm: true}, Duplicate]
+        reopen: previous
     transitions:
       - {name: Investigate, from: Open, to: Investigating, assign_to_current_user: true}
       - {name: Escalate, from: Investigating, to: Escalated, notification_hooks: [{name: notify, groups: [supervisors]}]}
@@ -41,7 +44,7 @@ trackers:
       - {name: New, state: initial, ttl: 8h}
       - {name: In review, color: "#8a5cd6", ttl: 24h, calendar: London}
       - {name: Compliance, color: "#c62828", text_style: bold}
-      - {name: Closed, state: final, resolutions: [No further action, False alarm]}
+      - {name: Closed, state: final, resolutions: [No further action, {name: False alarm, false_alarm: true}]}
       - {name: Reported, state: final, reopen: never}
     transitions:
       - {name: Review, from: New, to: In review, assign_to_current_user: true}

@@ -15,6 +15,94 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Holding",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tracker.item",
+                    ),
+                ),
+                ("holder", models.BigIntegerField(help_text="A user's id, or a group's negated.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Key",
+            fields=[
+                ("id", models.BigIntegerField(help_text="A hash of the three.", primary_key=True, serialize=False)),
+                ("repeated", models.BooleanField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KeyTally",
+            fields=[
+                ("kind", models.SmallIntegerField()),
+                ("daily", models.BooleanField()),
+                ("slot", models.IntegerField()),
+                ("audience", models.BigIntegerField()),
+                ("tracker", models.BigIntegerField()),
+                ("count", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "key",
+                        "kind",
+                        "daily",
+                        "slot",
+                        "audience",
+                        "resolution",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("key", models.BigIntegerField()),
+                ("resolution", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Milestone",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "item", "seq", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("seq", models.BigIntegerField()),
+                ("at", models.DateTimeField()),
+                ("user", models.IntegerField(help_text="0 for the system.")),
+                (
+                    "queue",
+                    models.BigIntegerField(
+                        help_text="The one that it left or outstayed. 0 if that can no longer be told."
+                    ),
+                ),
+                ("missed", models.BooleanField()),
+                ("reopened", models.BooleanField()),
+                (
+                    "stayed",
+                    models.DurationField(help_text="How long it had been in the open queue that it left.", null=True),
+                ),
+                (
+                    "took",
+                    models.DurationField(
+                        help_text="If this closed it, the time since it was opened or reopened.", null=True
+                    ),
+                ),
+                (
+                    "resolution",
+                    models.BigIntegerField(help_text="What a closing was tallied under, for a reopening to undo."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Suppression",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -51,6 +139,22 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["id"],
             },
+        ),
+        migrations.CreateModel(
+            name="Preference",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("time_zone", models.CharField(blank=True, help_text="Empty for the business zone.", max_length=64)),
+            ],
         ),
         migrations.CreateModel(
             name="SuppressedAlert",
@@ -110,6 +214,57 @@ class Migration(migrations.Migration):
                 "ordering": ["position", "id"],
             },
         ),
+        migrations.CreateModel(
+            name="Tallied",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.BigIntegerField(default=0)),
+                (
+                    "as_of",
+                    models.DateTimeField(
+                        blank=True, help_text="What was done before this has been counted.", null=True
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("kind", models.SmallIntegerField()),
+                ("daily", models.BooleanField()),
+                ("slot", models.IntegerField()),
+                ("audience", models.BigIntegerField()),
+                ("tracker", models.BigIntegerField()),
+                ("count", models.BigIntegerField()),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "kind",
+                        "daily",
+                        "slot",
+                        "audience",
+                        "tracker",
+                        "queue",
+                        "detail",
+                        "previous",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("queue", models.BigIntegerField()),
+                ("detail", models.BigIntegerField()),
+                (
+                    "previous",
+                    models.IntegerField(help_text="The slot in which the same last happened to these items, or -1."),
+                ),
+                ("seconds", models.FloatField(help_text="The sum of their durations.")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AlterModelOptions(
             name="tracker",
             options={
@@ -160,6 +315,34 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddField(
+            model_name="key",
+            name="first",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="tracker.item",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="keytally",
+            index=models.Index(
+                condition=models.Q(("kind", 1)), fields=["audience", "daily", "slot", "count"], name="keytally_noisiest"
+            ),
+        ),
+        migrations.AddField(
+            model_name="milestone",
+            name="item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="tracker.item",
+            ),
         ),
         migrations.CreateModel(
             name="PendingRelease",
@@ -307,6 +490,10 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="milestone",
+            index=models.Index(fields=["at"], name="milestone_at"),
         ),
         migrations.AddField(
             model_name="pendingrelease",

@@ -1,4 +1,4 @@
-from tracker.models import archive, attachments, episodes, notifications, outbox, rules, webhooks
+from tracker.models import archive, attachments, episodes, notifications, outbox, preferences, reports, rules, webhooks
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
 from tracker.models.calendars import Calendar
 from tracker.models.epoch import Epoch
@@ -43,6 +43,8 @@ __all__ = [
     "episodes",
     "notifications",
     "outbox",
+    "preferences",
+    "reports",
     "rules",
     "webhooks",
 ]

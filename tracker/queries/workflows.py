@@ -56,7 +56,10 @@ def _arrows(source: Queue, catalog: Catalog) -> Iterator[Arrow]:
         groups = _names(catalog.transition_groups.get(transition.pk, ()), catalog)
         assignee = catalog.people[transition.assign_to_id].name if transition.assign_to_id else ""
         for target in targets:
-            resolutions = [each.label for each in catalog.resolutions_of[target.pk]]
+            resolutions = [
+                f"{each.label} (counts as a false alarm)" if each.false_alarm else each.label
+                for each in catalog.resolutions_of[target.pk]
+            ]
             yield Arrow(target, transition, groups, assignee, resolutions)
 
 

@@ -16,7 +16,7 @@ register = template.Library()
 
 @register.filter
 def moment(at: datetime) -> str:
-    """A time in the business zone."""
+    """A time in the user's zone."""
     return _time(at, "moment", "%d %b %Y, %H:%M:%S")
 
 

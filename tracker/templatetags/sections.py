@@ -21,3 +21,8 @@ def apps_of(user: Any) -> list[AppConfig]:
     held = {audience for (audience, _), groups in access.catalog.grants.items() if groups & access.groups}
     kinds = (kind for kind, ids in access.catalog.audiences_of.items() if access.unrestricted or ids & held)
     return sorted({kind._meta.app_config for kind in kinds}, key=lambda app: str(app.verbose_name))
+
+
+@register.filter
+def has_chosen_zone(user: Any) -> bool:
+    return user.pk in catalog.unsafe_last_seen().zones

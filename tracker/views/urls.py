@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from tracker.views import attachments, desk, dialogs, health, inbox, library, pane, passwords, tokens
+from tracker.views import attachments, desk, dialogs, health, inbox, library, pane, passwords, tokens, zones
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
@@ -20,5 +20,6 @@ urlpatterns = [
     *dialogs.routes,
     *inbox.routes,
     *library.routes,
+    *zones.routes,
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -10,7 +10,7 @@ from tracker.configfile.shapes import Entry, Key, Shape, plain, structured
 from tracker.configfile.structured import Hooks
 from tracker.models import Queue, Resolution, Tracker
 
-RESOLUTION = Shape("resolution", plain(Resolution, *parts.DESCRIBED), ("name",), shorthand=True)
+RESOLUTION = Shape("resolution", plain(Resolution, *parts.DESCRIBED, "false_alarm"), ("name",), shorthand=True)
 
 
 def _read_resolutions(node: Node) -> list[Entry]:
