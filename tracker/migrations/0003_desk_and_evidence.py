@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                         "item", "seq", blank=True, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                ("item", models.BigIntegerField()),
                 ("seq", models.BigIntegerField()),
                 ("at", models.DateTimeField()),
                 ("user", models.IntegerField(help_text="0 for the system.")),
@@ -333,16 +334,9 @@ class Migration(migrations.Migration):
                 condition=models.Q(("kind", 1)), fields=["audience", "daily", "slot", "count"], name="keytally_noisiest"
             ),
         ),
-        migrations.AddField(
+        migrations.AddIndex(
             model_name="milestone",
-            name="item",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="tracker.item",
-            ),
+            index=models.Index(fields=["at"], name="milestone_at"),
         ),
         migrations.CreateModel(
             name="PendingRelease",
@@ -490,10 +484,6 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
             ),
-        ),
-        migrations.AddIndex(
-            model_name="milestone",
-            index=models.Index(fields=["at"], name="milestone_at"),
         ),
         migrations.AddField(
             model_name="pendingrelease",

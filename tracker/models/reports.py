@@ -51,7 +51,7 @@ class Milestone(models.Model):
     """A history entry that moved an item or marked it overdue, with what can be told only from its neighbours."""
 
     pk = models.CompositePrimaryKey("item", "seq")
-    item = models.ForeignKey(Item, models.DO_NOTHING, **UNCHECKED)
+    item = models.BigIntegerField()
     seq = models.BigIntegerField()
     at = models.DateTimeField()
     user = models.IntegerField(help_text="0 for the system.")
@@ -66,7 +66,7 @@ class Milestone(models.Model):
         indexes = [models.Index(name="milestone_at", fields=["at"])]
 
     def __str__(self) -> str:
-        return f"#{self.item_id}, milestone {self.seq}"
+        return f"#{self.item}, milestone {self.seq}"
 
 
 class Slotted(models.Model):
