@@ -10,6 +10,7 @@ from django.utils.functional import SimpleLazyObject
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
+from config import stores
 from config.embedded.home import Home
 from config.embedded.postgres import Cluster
 from tracker.common.errors import Invalid
@@ -53,6 +54,7 @@ SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY", default="") or SimpleLazyObjec
 EMBEDDED = not env.str("DATABASE_URL", default="")
 DATABASE: dict[str, Any] = Cluster(_home).django_settings if EMBEDDED else database_at(env.str("DATABASE_URL"))
 REDIS_URL = env.str("REDIS_URL", default="")
+STORAGES = stores.at(env.str("S3_URL", default=""), env.ENVIRON)
 TIME_ZONE = env.str("ACTION_TRACKER_TIME_ZONE", default="") or tzlocal.get_localzone_name() or "UTC"
 PUBLIC_URL = env.str("ACTION_TRACKER_URL", default="").rstrip("/")
 # `up` passes its --host to its children in this variable.

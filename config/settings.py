@@ -81,8 +81,9 @@ TEMPLATES = [
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 MEDIA_ROOT = environment.HOME / "files"
-FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 ARCHIVE_ROOT = environment.HOME / "archive"
+CACHE_ROOT = environment.HOME / "cache"
+STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}, **environment.STORAGES}
 CLAMAV_URL = environment.CLAMAV_URL
 # Without EMAIL_URL, no mail is sent.
 SENDS_EMAIL = bool(environment.EMAIL)

@@ -54,7 +54,7 @@ def run(*, demo: bool, host: str, port: int) -> None:
     elif environment.get("DATABASE_URL"):
         _say(f"DATABASE_URL is left alone. The demo runs in {Home.of_demo().path}.")
     # The demo's own home shares nothing with a real desk: neither its data, its queue nor its signatures.
-    for name in ("DATABASE_URL", "REDIS_URL", "ACTION_TRACKER_SECRET_KEY"):
+    for name in ("DATABASE_URL", "REDIS_URL", "S3_URL", "ACTION_TRACKER_SECRET_KEY"):
         environment.pop(name, None)
     _serve(Home.of_demo(), environment, host, port, demo=True)
 

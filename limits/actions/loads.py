@@ -7,14 +7,14 @@ from django.db.models import Sum
 
 from limits.actions import supply
 from limits.cubes.facts import last_allowed_day
-from limits.cubes.files import path_of
+from limits.cubes.files import name_of
 from limits.cubes.sent import Hints
 from limits.cubes.storing import FIRST_DAY, Stored, store
 from limits.members import fold, spelling
 from limits.models import Arrival, Cube, CubeRight, Load, Part
 from limits.models.cubes import FILE
 from limits.queries.loads import load_numbered
-from tracker.common import clock, exactjson, sql
+from tracker.common import clock, exactjson, sql, storage
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Invalid
 from tracker.public.items import Access, catalog
@@ -78,7 +78,7 @@ def load_facts(
             if confirm or not load.doubt:
                 _take(actor, load)
         except Exception:
-            path_of(stored.id).unlink()
+            storage.files().delete(name_of(stored.id))
             raise
     if load.state == Load.State.WAITING:
         raise NeedsConfirmation(load)

@@ -9,16 +9,22 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
-from django.conf import settings
-
 from limits.cubes.duck import NUMBER, file_literal, literal
 from limits.models import Load, Part
-from tracker.common import tables
+from tracker.common import storage, tables
 from tracker.common.cubes import Dated, Query, Spec
+from tracker.common.errors import Unavailable
+
+
+def name_of(stored_as: UUID) -> str:
+    return f"facts/{stored_as}.parquet"
 
 
 def path_of(stored_as: UUID) -> Path:
-    return Path(settings.MEDIA_ROOT) / "facts" / f"{stored_as}.parquet"
+    try:
+        return storage.files().readable_path(name_of(stored_as))
+    except OSError as error:
+        raise Unavailable(f"A file of facts cannot be fetched: {error}", code="source_failed") from error
 
 
 def stored_column(kind: str, name: str) -> str:

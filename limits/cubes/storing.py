@@ -1,26 +1,28 @@
 """Checks a file of facts, and keeps it as Parquet."""
 
-import os
-import shutil
+import logging
 import threading
 from contextlib import nullcontext
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID, uuid4
 
 from limits.cubes import from_parquet, from_table
 from limits.cubes.duck import NUMBER, PLACES, cause, connected, file_literal, literal
 from limits.cubes.facts import last_allowed_day
-from limits.cubes.files import path_of, stored_column
+from limits.cubes.files import name_of, stored_column
 from limits.cubes.sent import Hints, Sent
 from limits.cubes.totals import check_totals
 from limits.models import Cube
-from tracker.common import exactjson, tables
+from tracker.common import exactjson, storage, tables
 from tracker.common.cubes import Dated
-from tracker.common.errors import Invalid, TooLarge
+from tracker.common.errors import Invalid, TooLarge, Unavailable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+logger = logging.getLogger(__name__)
 
 FIRST_DAY = date(1900, 1, 1)
 MAX_MEMBER_LENGTH = 500
@@ -46,7 +48,7 @@ class _Check(NamedTuple):
 
 
 def store(cube: Cube, data: bytes, as_of: date | None, hints: Hints) -> Stored:
-    """The file is on disk when this returns, and means nothing until a load names it."""
+    """The file is stored when this returns, and means nothing until a load names it."""
     import duckdb
 
     tables.check_bytes(len(data))
@@ -67,7 +69,7 @@ def store(cube: Cube, data: bytes, as_of: date | None, hints: Hints) -> Stored:
             digest = f"sum(hash(hash({literal(sorted(columns))}, {', '.join(sorted(columns))})))::VARCHAR"
             counts = f"SELECT day, count(*), {digest} FROM read_parquet({file_literal(draft)}) GROUP BY 1 ORDER BY 1"
             dates = [Dated(*row) for row in duck.execute(counts).fetchall()]
-            _keep(str(draft), stored_as)
+            _keep(draft, stored_as)
     except duckdb.OutOfMemoryException:
         raise TooLarge("The file needs too much memory to read. Split it, or write smaller row groups.") from None
     except duckdb.IOException:
@@ -135,14 +137,10 @@ def _too_fine(text: str) -> str:
     )
 
 
-def _keep(draft: str, stored_as: UUID) -> None:
-    path = path_of(stored_as)
-    path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    shutil.move(draft, path)
-    path.chmod(0o600)
-    for each in path, path.parent:
-        descriptor = os.open(each, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _keep(draft: Path, stored_as: UUID) -> None:
+    try:
+        with draft.open("rb") as content:
+            storage.files().save(name_of(stored_as), content)
+    except OSError as error:
+        logger.error("A file of facts could not be stored: %s", error)
+        raise Unavailable("The server could not store the file. The cause is in its log.") from error

@@ -21,6 +21,7 @@ import psutil
 CHECKOUT = Path(__file__).resolve().parents[2]
 OUTSIDE_INFLUENCES = (
     "ACTION_TRACKER_",
+    "AWS_",
     "CELERY_",
     "CLAMAV_URL",
     "DATABASE_URL",
@@ -28,6 +29,7 @@ OUTSIDE_INFLUENCES = (
     "EMAIL_",
     "PG",
     "REDIS_URL",
+    "S3_URL",
 )
 
 

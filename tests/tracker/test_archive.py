@@ -24,12 +24,13 @@ from tests.support.engine import configure
 from tests.support.rest import Caller, read
 from tests.support.server import CHECKOUT
 from tracker.actions import archive
-from tracker.actions.archive import folder, plan, tables
+from tracker.actions.archive import plan, tables
 from tracker.actions.comments import add_comment, delete_comment
 from tracker.actions.editing import edit_payload
 from tracker.actions.links import add_links
 from tracker.actions.transitions import make_transition
 from tracker.common.clock import unsafe_fixed_at
+from tracker.common.storage import disk
 from tracker.models import Alert, Entry, Item
 from tracker.models.archive import Archive, EndOfDay
 
@@ -252,7 +253,7 @@ def killed_at(step):
     connection.close()
     if not (child := os.fork()):
         steps = count(1)
-        folder._flush = lambda path: next(steps) == step and os.kill(os.getpid(), signal.SIGKILL)
+        disk.flush = lambda path: next(steps) == step and os.kill(os.getpid(), signal.SIGKILL)
         try:
             run()
         finally:
@@ -277,7 +278,7 @@ def test_a_run_that_is_killed_at_any_write_never_doubles_an_item_and_the_next_co
         run()
         assert days(root) == [(moving, 2 + step)]
         assert_true_copy(root)
-    assert step == 10
+    assert step == 16
 
 
 def test_the_query_in_the_manual_runs(cast, root, monkeypatch):

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,6 +17,7 @@ from tracker.admin.base import ConfigurationAdmin
 from tracker.admin.forms import ConfigurationForm
 from tracker.admin.records import LongListAdmin
 from tracker.admin.site import site
+from tracker.common import storage
 from tracker.common.actor import Actor
 from tracker.models.archive import ArchiveRun, EndOfDay
 
@@ -64,7 +64,7 @@ class ArchiveRunAdmin(LongListAdmin):
         return [ask, *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"end_of_day": EndOfDay.current(), "folder": settings.ARCHIVE_ROOT})
+        return super().changelist_view(request, {"end_of_day": EndOfDay.current(), "folder": storage.archive()})
 
     def ask_view(self, request: HttpRequest) -> HttpResponse:
         run = archive.ask_for_run(Actor.of(request.user))

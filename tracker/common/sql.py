@@ -16,6 +16,7 @@ class Lock(IntEnum):
     NEW_KEYS = 0x41540002
     FEED = 0x41540003
     END_OF_DAY = 0x41540100
+    BACKUP = 0x41540180
 
 
 def _cursor() -> psycopg.Cursor:

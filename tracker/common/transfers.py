@@ -1,5 +1,7 @@
 """Files in and out of HTTP, alike for pages and REST."""
 
+import logging
+
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.storage import default_storage
@@ -7,7 +9,9 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse, HttpRequest
 from django.http.multipartparser import MultiPartParserError
 
-from tracker.common.errors import Invalid, TooLarge
+from tracker.common.errors import Invalid, TooLarge, Unavailable
+
+logger = logging.getLogger(__name__)
 
 
 def sent_files(request: HttpRequest, most: int) -> list[tuple[str, UploadedFile]]:
@@ -35,8 +39,13 @@ class Download(FileResponse):
     block_size = 256 * 1024
 
     def __init__(self, path: str, name: str) -> None:
+        try:
+            content = default_storage.open(path)
+        except OSError as error:
+            logger.error("The file %s could not be read: %s", path, error)
+            raise Unavailable("The server could not read the file. The cause is in its log.") from error
         super().__init__(
-            default_storage.open(path),
+            content,
             as_attachment=True,
             filename=name,
             content_type="application/octet-stream",

@@ -1,80 +1,67 @@
 """The archive's files. Each appears whole under its name, or not at all."""
 
-import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
 
+from tracker.common import storage
 from tracker.common.errors import Conflict
+from tracker.common.storage.disk import make_folder
 from tracker.models.archive import ArchivePart
 
 # In the order of writing, so that a reader who finds an item also finds what belongs to it.
 TABLES = ("history", "alerts", "items")
+MARK = ".database"
+PART = re.compile(rf"({'|'.join(TABLES)})/date=[\d-]+/part-\d+\.parquet")
 
 
 class Folder:
     def __init__(self) -> None:
-        self.root = Path(settings.ARCHIVE_ROOT)
-        self.scratch = self.root / ".scratch"
+        self._store = storage.archive()
+        self.scratch = Path(settings.ARCHIVE_ROOT, ".scratch")
 
     @contextmanager
     def opened(self, mark: UUID) -> Iterator[None]:
         """For the holder of the run's lock, on behalf of the database that has this mark."""
-        _make(self.scratch)
+        make_folder(self.scratch)
         try:
             self._claim(mark)
             yield
         finally:
             shutil.rmtree(self.scratch)
 
-    def path(self, table: str, part: ArchivePart) -> Path:
-        return self.root / table / f"date={part.date}" / f"part-{part.pk}.parquet"
+    def path(self, table: str, part: ArchivePart) -> str:
+        return f"{table}/date={part.date}/part-{part.pk}.parquet"
 
-    def sizes(self) -> dict[Path, int]:
+    def sizes(self) -> dict[str, int]:
         """Of every file that is named like a part's."""
-        found = (file for table in TABLES for file in (self.root / table).glob("date=*/part-*.parquet"))
-        return {file: file.stat().st_size for file in found}
+        return {name: size for name, size in self._store.walk() if PART.fullmatch(name)}
 
-    def publish(self, draft: Path, file: Path) -> int:
-        """Returns its size. It is on disk before the database says so."""
-        draft.chmod(0o600)
-        _flush(draft)
-        _make(file.parent)
-        draft.replace(file)
-        _flush(file.parent)
-        return file.stat().st_size
+    def publish(self, draft: Path, name: str) -> int:
+        """Returns its size. It is stored before the database says so."""
+        with draft.open("rb") as content:
+            self._store.save(name, content)
+        return draft.stat().st_size
 
-    def remove(self, file: Path) -> None:
-        with suppress(FileNotFoundError):
-            file.unlink()
-            _flush(file.parent)
-            if not any(file.parent.iterdir()):
-                file.parent.rmdir()
+    def remove(self, name: str) -> None:
+        self._store.delete(name)
+        # A date's folder goes with its last file. A bucket has no folders.
+        with suppress(OSError):
+            Path(settings.ARCHIVE_ROOT, name).parent.rmdir()
 
     def _claim(self, mark: UUID) -> None:
-        file, draft = self.root / ".database", self.scratch / "mark"
-        if not file.exists():
-            draft.write_text(str(mark))
-            self.publish(draft, file)
-        elif file.read_text() != str(mark):
+        try:
+            with self._store.open(MARK) as file:
+                found = file.read().decode()
+        except FileNotFoundError:
+            self._store.save(MARK, BytesIO(str(mark).encode()))
+            return
+        if found != str(mark):
             # A run deletes the files that its database does not know, and these may be all that is left of another.
-            raise Conflict(f"{self.root} holds the archive of another database. Move it away, and run again.")
-
-
-def _make(folder: Path) -> None:
-    # With `parents`, mkdir gives the mode to the last folder only.
-    if not folder.is_dir():
-        _make(folder.parent)
-        folder.mkdir(0o700)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+            raise Conflict(f"{self._store} holds the archive of another database. Move it away, and run again.")

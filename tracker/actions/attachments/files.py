@@ -1,17 +1,15 @@
 """A file's bytes. Its row is written before them and deleted after them, so no crash leaves bytes without a row."""
 
 import logging
-import os
 import secrets
 from datetime import timedelta
 from hashlib import sha256
-from pathlib import Path
 
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from tracker.common import clock
+from tracker.common import clock, sql
 from tracker.common.errors import Unavailable
 from tracker.models.attachments import StoredFile
 
@@ -37,7 +35,6 @@ def store(upload: UploadedFile) -> StoredFile:
     )
     try:
         default_storage.save(file.path, upload)
-        _flush(file.path)
     except OSError as error:
         logger.error("An attachment could not be stored: %s", error)
         discard(file.pk)
@@ -45,20 +42,12 @@ def store(upload: UploadedFile) -> StoredFile:
     return file
 
 
-def _flush(path: str) -> None:
-    """Django leaves a local file, and the folders that it made for it, in the system's cache."""
-    if isinstance(default_storage, FileSystemStorage):
-        for each in (Path(path), *Path(path).parents):
-            descriptor = os.open(default_storage.path(str(each)), os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-
-
 @transaction.atomic
 def discard(file_id: int) -> None:
     """Remove a file, unless an item holds it. If the storage fails, the sweep tries again."""
+    # A backup that is under way may still need the bytes.
+    if not sql.run("SELECT pg_try_advisory_xact_lock_shared(%s)", sql.Lock.BACKUP.value)[0][0]:
+        return
     for file in StoredFile.objects.filter(pk=file_id).exclude(discard_at=None).select_for_update():
         try:
             default_storage.delete(file.path)

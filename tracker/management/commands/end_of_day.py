@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.template.defaultfilters import pluralize
 
 from tracker.actions import archive
+from tracker.common import storage
 from tracker.common.actor import Actor
 from tracker.common.errors import Unavailable
 
@@ -17,4 +17,4 @@ class Command(BaseCommand):
         if run.error:
             raise Unavailable(f"End of day failed: {run.error}")
         written = f"{run.written:,} item{pluralize(run.written)}"
-        self.stdout.write(f"Wrote {written}. The archive in {settings.ARCHIVE_ROOT} holds {run.held:,}.")
+        self.stdout.write(f"Wrote {written}. The archive in {storage.archive()} holds {run.held:,}.")
