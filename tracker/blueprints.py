@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from tracker.access import Access
 from tracker.common.errors import Forbidden
 from tracker.models import Item, Queue, Transition
@@ -53,6 +55,8 @@ class Blueprint:
     """Nothing but `steps` and the app itself moves its items: no added transition and no linked progress."""
     guard: Callable[[Move], None] | None = None
     """Raises a Refusal to stop a move that is not the app's own. Pages ask it too, so it changes nothing."""
+    approvable: Callable[[Access], Q] | None = None
+    """The items on which `guard` lets the actor make a four-eyes transition. Lists ask this in its place."""
     moved: Callable[[Move], None] | None = None
     """Called after such a move, in its transaction, which a Refusal undoes."""
     panel: Callable[[Access, Item], str] | None = None

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
+from dcr.hubs import words
 from dcr.hubs.protocol import ONEKEY, Profile, Value, VendorId
 from dcr.models.profiles import HubProfile, HubVendorId
-from tracker.common import clock, exactjson, sql, words
+from tracker.common import clock, exactjson, sql
 
 
 def read(rows: QuerySet[HubProfile]) -> dict[int, Profile]:

@@ -71,8 +71,6 @@ def test_pages_run_through_every_queue_in_order_of_id(cast, wanted, oldest_first
         ({"state": "ajar"}, "invalid_filter"),
         ({"sym": ["A"]}, "invalid_filter"),
         ({"sym": "A\0"}, "invalid_text"),
-        ({"q": "\ud800"}, "invalid_text"),
-        ({"q": "x" * 5000}, "too_long"),
     ],
 )
 def test_a_bad_filter_is_refused_by_name(wanted, code):

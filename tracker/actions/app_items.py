@@ -13,7 +13,7 @@ from tracker.actions.creation import Draft, insert_drafts
 from tracker.actions.ingest import MAX_ALERTS, Result, ingest
 from tracker.actions.ingest.alert import Content
 from tracker.actions.moves import move
-from tracker.actions.upkeep import add_words
+from tracker.actions.upkeep import replace_words
 from tracker.actions.work import Work
 from tracker.common import exactjson
 from tracker.common.actor import Actor
@@ -72,7 +72,7 @@ def restate(
     content = Content(item.sym, item.alertkey, severity or Severity(item.severity).label, summary, payload)
     item.summary, item.payload, item.severity = content.summary, content.payload.decode(), content.severity
     item.edited_by_id = work.actor.user_id or item.edited_by_id
-    add_words({item.pk: content.text})
+    replace_words({item.pk: content.lines})
     facts = {"summary": summary, "payload": payload, "severity": content.severity_name}
     work.record(Kind.RESTATED, _said(text, facts), decisive=True)
 

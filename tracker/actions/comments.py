@@ -1,13 +1,11 @@
 import secrets
-from collections.abc import Iterator
 
-from tracker.actions.upkeep import add_words, remove_words
+from tracker.actions.upkeep import add_comment_words, set_comment_words
 from tracker.actions.work import Work, working
 from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, Invalid, NotFound
-from tracker.models import Comment, Entry, Grant, Item, Kind
-from tracker.models.history import ACTIVITY
+from tracker.models import Comment, Entry, Grant, Kind
 
 MAX_COMMENT_LENGTH = 50_000
 
@@ -21,7 +19,7 @@ def clean_comment(text: str) -> str:
 def store_comment(work: Work, text: str) -> Comment:
     """Store the text that goes with the next history entry, which is to hold its digest."""
     item = work.item
-    add_words({item.pk: text})
+    add_comment_words({item.pk: text})
     return Comment.objects.create(item=item, seq=item.revision + 1, text=text, salt=secrets.token_hex(16))
 
 
@@ -47,15 +45,6 @@ def delete_comment(actor: Actor, item_id: int, seq: int) -> None:
         if comment is None:
             raise NotFound(f"Item {item_id} has no comment at entry {seq}.")
         comment.delete()
-        remove_words(item_id, comment.text, _texts_of(work.item))
+        set_comment_words(item_id, Comment.objects.filter(item=item_id).order_by("seq").values_list("text", flat=True))
         author = exactjson.loads(Entry.objects.get(item=item_id, seq=seq).body)["actor"]
         work.record(Kind.COMMENT_DELETED, {"entry": seq, "author": author})
-
-
-def _texts_of(item: Item) -> Iterator[str]:
-    yield from (item.sym, item.alertkey, item.summary)
-    yield " ".join(exactjson.leaves(exactjson.loads(item.payload)))
-    yield from exactjson.leaves(item.edited_fields)
-    yield from Comment.objects.filter(item=item).values_list("text", flat=True)
-    for body in Entry.objects.filter(ACTIVITY, item=item, body__contains='"form":').values_list("body", flat=True):
-        yield from exactjson.leaves(exactjson.loads(body)["data"].get("form", {}))

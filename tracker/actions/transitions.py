@@ -13,7 +13,7 @@ from tracker.actions.comments import clean_comment, store_comment
 from tracker.actions.moves import move
 from tracker.actions.upkeep import add_words
 from tracker.actions.work import Work, working
-from tracker.common import exactjson
+from tracker.common import exactjson, words
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.models import Item, Transition
@@ -95,7 +95,7 @@ def _filled_in(work: Work, transition: Transition, form: dict[str, Any] | None) 
             raise Invalid(f"{transition.name} has no form.", code="invalid_form")
         return {}
     filled = forms.validate(schema, {} if form is None else form)
-    add_words({work.item.pk: " ".join(exactjson.leaves(filled))})
+    add_words({work.item.pk: words.apart(exactjson.leaves(filled))})
     return {"form": filled}
 
 

@@ -6,9 +6,6 @@ from django.db import transaction
 
 from tracker.common import exactjson, sql, words
 
-# A tsvector holds at most a megabyte.
-MAX_WORDS = 2000
-
 
 @transaction.atomic
 def number_changes() -> None:
@@ -45,25 +42,74 @@ def fold_counts() -> None:
     )
 
 
-def add_words(texts: dict[int, str]) -> None:
-    """Let search find locked items by more text."""
-    if texts:
-        sql.run(
-            """
-            UPDATE tracker_itemwords SET words = words || added.value::tsvector
-            FROM json_each_text(%s::json) added
-            WHERE item_id = added.key::bigint AND item_id = ANY(%s::bigint[])
-                AND length(words) < %s AND length(words || added.value::tsvector) > length(words)
-            """,
-            exactjson.dumps({item_id: words.vector(text) for item_id, text in texts.items()}),
-            sql.array(texts),
-            MAX_WORDS,
-        )
-
-
-def remove_words(item_id: int, text: str, remaining: Iterable[str]) -> None:
-    """Stop search finding a locked item by the words of `text`, apart from those that its remaining texts have."""
-    gone = set(words.vector(text).split()).difference(*(words.vector(each).split() for each in remaining))
+def _append(column: str, most_bytes: int, texts: dict[int, str]) -> None:
+    if not texts:
+        return
+    # Bulk work gives thousands of items the same text.
+    lines = {text: words.line(text, most_bytes) for text in set(texts.values())}
+    places = {text: place for place, text in enumerate(lines, 1)}
     sql.run(
-        "UPDATE tracker_itemwords SET words = ts_delete(words, %s::text[]) WHERE item_id = %s", sorted(gone), item_id
+        f"""
+        UPDATE tracker_itemwords SET ({column}, words) = (
+            SELECT {column} || line, words || line::tsvector
+            FROM (SELECT CASE WHEN octet_length({column}) < %s THEN new.line ELSE ' {words.CUT} ' END) fitting (line)
+        )
+        FROM unnest(%s::bigint[], %s::int[]) given (id, place)
+            JOIN unnest(%s::text[]) WITH ORDINALITY new (line, place) USING (place)
+        WHERE item_id = given.id AND item_id = ANY(%s::bigint[]) AND strpos({column}, new.line) = 0
+        """,
+        most_bytes,
+        sql.array(texts),
+        sql.array(map(places.__getitem__, texts.values())),
+        list(lines.values()),
+        sql.array(texts),
+    )
+
+
+def add_words(texts: dict[int, str]) -> None:
+    """Let search find locked items by what people put in edits and forms."""
+    _append("added", words.ADDED_BYTES, texts)
+
+
+def add_comment_words(texts: dict[int, str]) -> None:
+    _append("comments", words.COMMENT_BYTES, texts)
+
+
+def set_comment_words(item_id: int, texts: Iterable[str]) -> None:
+    """Have search find a locked item by these comments, and no longer by any other."""
+    line = words.line(words.apart(texts), words.COMMENT_BYTES)
+    sql.run(
+        """
+        UPDATE tracker_itemwords
+        SET comments = line, words = concat(names, summary, payload, line, added, earlier)::tsvector
+        FROM (SELECT %s::text) new (line) WHERE item_id = %s
+        """,
+        line,
+        item_id,
+    )
+
+
+def replace_words(said: dict[int, words.Lines]) -> None:
+    """Have search find locked items by their new summaries and payloads, and still by the first ones replaced."""
+    if not said:
+        return
+    sql.run(
+        """
+        UPDATE tracker_itemwords old SET (summary, payload, earlier, words) = (
+            SELECT new.summary, new.payload, kept,
+                concat(old.names, new.summary, new.payload, old.comments, old.added, kept)::tsvector
+            FROM (
+                SELECT old.earlier || coalesce(string_agg(' ' || value || ' ', ''), '')
+                FROM unnest((string_to_array(trim(old.summary || old.payload), '  '))[:100]) value
+                WHERE octet_length(old.earlier) < %s AND octet_length(value) <= 500
+                    AND strpos(concat(old.earlier, new.summary, new.payload), ' ' || value || ' ') = 0
+            ) replaced (kept)
+        )
+        FROM (SELECT key::bigint, value ->> 1, value ->> 2 FROM jsonb_each(%s::jsonb)) new (id, summary, payload)
+        WHERE item_id = new.id AND item_id = ANY(%s::bigint[])
+            AND (old.summary, old.payload) <> (new.summary, new.payload)
+        """,
+        words.EARLIER_BYTES,
+        exactjson.dumps(said),
+        sql.array(said),
     )

@@ -94,7 +94,7 @@ class View(APIView):
         given = self.request.query_params
         return self.page_size(), whole_number(given["cursor"], "cursor", 0, MAX_ID) if "cursor" in given else None
 
-    def page(self, rows: list[Any], cursor: int | None = None) -> Response:
+    def page(self, rows: list[Any], cursor: int | str | None = None) -> Response:
         link = None if cursor is None else replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)
         return Response({"results": rows, "next": link})
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,6 +16,11 @@ from tracker.models import Item
 from tracker.queries import history, lists
 from tracker.queries.filters import ItemFilter
 from tracker.queries.rows import item_row
+from tracker.queries.sorting import NAMES, Sort
+
+SORT = OpenApiParameter(
+    "sort", str, description=f"Such as `-severity,sym`, from: {', '.join(NAMES)} and `payload.NAME`."
+)
 
 
 def changed(item: Item, status: int = 200) -> Response:
@@ -25,13 +30,13 @@ def changed(item: Item, status: int = 200) -> Response:
 
 class Items(View):
     @extend_schema(
-        operation_id="list_items", parameters=[*ITEM_FILTERS, *PAGING], responses=answers.page_of(answers.Item)
+        operation_id="list_items", parameters=[*ITEM_FILTERS, SORT, *PAGING], responses=answers.page_of(answers.Item)
     )
     def get(self, request: Request) -> Response:
-        """The items that you may see, newest first."""
-        access, wanted = self.access(), ItemFilter.parse(self.query(ItemFilter.names()))
-        size, cursor = self.paging()
-        items, cursor = lists.page(access, wanted, size, beyond=cursor)
+        """The items that you may see, newest first unless they are sorted."""
+        access, given = self.access(), self.query([*ItemFilter.names(), "sort"])
+        sort, cursor = Sort.parse(given.pop("sort", "")), request.query_params.get("cursor")
+        items, cursor = lists.sorted_page(access, ItemFilter.parse(given), sort, self.page_size(), cursor)
         return self.page([item_row(item, access.catalog) for item in items], cursor)
 
     @extend_schema(operation_id="create_item", request=shapes.NewItem, responses={201: answers.Item})

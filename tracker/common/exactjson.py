@@ -97,5 +97,7 @@ def leaves(value: dict[str, Any] | list[Any]) -> Iterator[str]:
             yield member
         elif isinstance(member, dict | list):
             yield from leaves(member)
+        elif isinstance(member, Decimal):
+            yield f"{member:f}"
         elif member is not None:
             yield str(member)

@@ -1,21 +1,82 @@
-"""How text is cut into words, alike for what is stored and for what is searched."""
+"""How text is cut into words, alike for what is stored and for what is searched.
+
+A *line* is folded words with a space on each side of every word, and two spaces between separate values. So lines
+can be joined as they are, a phrase is a substring of a line, and a line is a tsvector literal.
+"""
 
 import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
 
-MAX_INDEXED_CHARACTERS = 4000
+# A tsvector takes a megabyte, which all of an item's lines share. Those that grow can reach twice their limit.
+NAME_BYTES = 20_000
+SUMMARY_BYTES = 50_000
+PAYLOAD_BYTES = 300_000
+COMMENT_BYTES = 200_000
+ADDED_BYTES = 50_000
+EARLIER_BYTES = 4000
 
-# Letters and digits only, so a word never needs quoting inside a tsvector or a tsquery.
-_WORD = re.compile(r"[^\W_]{1,100}")
+CUT = "_"
+"""The last word of a line that had no room for all of its text."""
+
+# No stored text holds a NUL, so it can mark where a value ends.
+_ASCII_WORD = re.compile(r"[a-z0-9]{1,100}|\0")
+# Accents, Hebrew and Arabic vowel points, and what is invisible. Other marks, such as Devanagari's, spell the word.
+_IGNORED = re.compile(
+    r"[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c-\u200f\u2060\ufe00-\ufe0f]"
+)
+_PLAIN = str.maketrans({"\u0131": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe"})
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not set words apart. Each letter counts as a word.
+_UNSPACED = (
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\u3400-\u9fff\uac00-\ud7a3"
+    r"\U00020000-\U0003ffff"
+)
 
 
-def vector(text: str) -> str:
-    """A tsvector literal."""
-    return " ".join(_WORD.findall(text[:MAX_INDEXED_CHARACTERS].casefold()))
+@cache
+def _any_word() -> re.Pattern[str]:
+    marks = "".join(each for each in map(chr, range(0x300, 0x10000)) if unicodedata.category(each)[0] == "M")
+    return re.compile(rf"(?=[\w{marks}])[{_UNSPACED}]|[^\W_](?:(?![{_UNSPACED}_])[\w{marks}]){{0,99}}|\0")
 
 
-def query(text: str) -> str:
-    """A tsquery literal that asks for every word. A last word of three or more letters may be unfinished."""
-    words = _WORD.findall(text.casefold())
-    if words and len(words[-1]) >= 3 and words[-1].isalpha():
-        words[-1] += ":*"
-    return " & ".join(words)
+def fold(text: str) -> str:
+    """Without case, accents or width."""
+    if text.isascii():
+        return text.lower()
+    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", _IGNORED.sub("", apart).translate(_PLAIN))
+
+
+def split(text: str) -> list[str]:
+    """Letters, digits and marks only, so a word never needs quoting inside a tsvector or a tsquery."""
+    folded = fold(text)
+    return (_ASCII_WORD if folded.isascii() else _any_word()).findall(folded)
+
+
+def apart(values: Iterable[str]) -> str:
+    """One text, in which no phrase runs from one value into the next."""
+    return "\0".join(values)
+
+
+def line(text: str, most_bytes: int) -> str:
+    if not text:
+        return ""
+    whole = " " + " ".join(split(text[:most_bytes])).replace("\0", "") + " "
+    if len(text) <= most_bytes and len(whole.encode()) <= most_bytes:
+        return whole
+    encoded = whole.encode()[:most_bytes].rstrip()
+    return f"{encoded.rpartition(b' ')[0].decode()}  {CUT} "
+
+
+class Lines(NamedTuple):
+    """What an alert says."""
+
+    names: str
+    summary: str
+    payload: str
+
+    @classmethod
+    def of(cls, sym: str, alertkey: str, summary: str, values: str) -> "Lines":
+        return cls(line(f"{sym}\0{alertkey}", NAME_BYTES), line(summary, SUMMARY_BYTES), line(values, PAYLOAD_BYTES))

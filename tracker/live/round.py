@@ -32,4 +32,4 @@ class Round:
 
 def sight(access: Access, wanted: ItemFilter) -> Hashable:
     """Equal for viewers to whom a filter gives the same items."""
-    return access.audiences, wanted, (access.actor.user_id, access.groups) if wanted.assigned == "me" else None
+    return wanted.sight(access)

@@ -1,4 +1,5 @@
 import django.contrib.postgres.fields
+import django.contrib.postgres.search
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -304,6 +305,36 @@ class Migration(migrations.Migration):
             field=models.BooleanField(db_default=False, help_text="Whether the next alert ends its snooze."),
         ),
         migrations.AddField(
+            model_name="itemwords",
+            name="added",
+            field=models.TextField(db_default="", help_text="What people put in edits and forms."),
+        ),
+        migrations.AddField(
+            model_name="itemwords",
+            name="comments",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="itemwords",
+            name="earlier",
+            field=models.TextField(db_default="", help_text="Values that reissues have replaced."),
+        ),
+        migrations.AddField(
+            model_name="itemwords",
+            name="names",
+            field=models.TextField(db_default="", help_text="Sym and key."),
+        ),
+        migrations.AddField(
+            model_name="itemwords",
+            name="payload",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="itemwords",
+            name="summary",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
             model_name="queuecount",
             name="snoozed",
             field=models.BigIntegerField(db_default=0, help_text="The delta of those that are snoozed."),
@@ -312,6 +343,11 @@ class Migration(migrations.Migration):
             model_name="resolution",
             name="false_alarm",
             field=models.BooleanField(default=False, help_text="Reports count its items as false alarms."),
+        ),
+        migrations.AlterField(
+            model_name="itemwords",
+            name="words",
+            field=django.contrib.postgres.search.SearchVectorField(help_text="Every word of the lines."),
         ),
         migrations.AddIndex(
             model_name="item",

@@ -113,7 +113,14 @@ class ItemWords(models.Model):
     """What search finds an item by. Kept apart, so that moving an item does not index its text again."""
 
     item = models.OneToOneField(Item, models.PROTECT, primary_key=True, db_constraint=False, related_name="searchable")
-    words = SearchVectorField()
+    # Lines, as common/words.py makes them.
+    names = models.TextField(db_default="", help_text="Sym and key.")
+    summary = models.TextField(db_default="")
+    payload = models.TextField(db_default="")
+    comments = models.TextField(db_default="")
+    added = models.TextField(db_default="", help_text="What people put in edits and forms.")
+    earlier = models.TextField(db_default="", help_text="Values that reissues have replaced.")
+    words = SearchVectorField(help_text="Every word of the lines.")
 
     class Meta:
         indexes = [GinIndex(name="item_words", fields=["words"])]

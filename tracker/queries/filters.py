@@ -1,38 +1,31 @@
 """The one definition of a filter on items."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from django.db.models import Lookup, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 from django.db.models.lookups import Exact
 
 from tracker.access import Access
-from tracker.common import exactjson, words
+from tracker.common import exactjson
 from tracker.common.errors import Invalid
-from tracker.models import Item, ItemWords, Queue, Severity
+from tracker.models import Item, Queue
 from tracker.models.items import INDEXED_KEY_LENGTH
+from tracker.queries.search import Search, read
+from tracker.queries.search.fields import FLAGS, SEVERITIES, tagged
+from tracker.queries.search.syntax import MAX_LENGTH, Words
 
 MAX_VALUE_LENGTH = 4096
-SEVERITIES = {str(label): value for value, label in Severity.choices}
 CHOICES = {
     "state": ("open", "closed"),
     "severity": tuple(SEVERITIES),
     "assigned": ("me", "nobody"),
     "overdue": ("true", "false"),
+    "snoozed": ("true", "false"),
+    "approval": ("me",),
 }
-
-
-@ItemWords._meta.get_field("words").register_lookup
-class _Matches(Lookup):
-    """Against a tsquery literal. Django's own lookup would send it through PostgreSQL's word splitter."""
-
-    lookup_name = "matches"
-
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        column, params = self.process_lhs(compiler, connection)
-        return f"{column} @@ %s::tsquery", (*params, self.rhs)
 
 
 @dataclass(frozen=True)
@@ -48,6 +41,9 @@ class ItemFilter:
     assigned: str = ""
     severity: str = ""
     overdue: str = ""
+    snoozed: str = ""
+    tag: str = ""
+    approval: str = ""
     q: str = ""
 
     @classmethod
@@ -64,16 +60,35 @@ class ItemFilter:
             value = str(value).lower() if isinstance(value, bool) else "" if value is None else value
             if not isinstance(value, str):
                 raise Invalid(f"The filter {name} takes text.", code="invalid_filter")
-            exactjson.check_text(value, f"The filter {name}", MAX_VALUE_LENGTH)
+            if name == "q":
+                # One character too many is enough for the search to say so.
+                value = value.strip()[: MAX_LENGTH + 1]
+            else:
+                exactjson.check_text(value, f"The filter {name}", MAX_VALUE_LENGTH)
             if value and name in CHOICES and value not in CHOICES[name]:
                 raise Invalid(f"The filter {name} is one of {', '.join(CHOICES[name])}.", code="invalid_filter")
-            values[name] = value.strip() if name == "q" else value
+            values[name] = value
         return cls(**values)
 
     @property
     def is_by_place_only(self) -> bool:
-        """Whether an item's queue alone decides if it matches."""
-        return replace(self, tracker="", state="", queue="") == ItemFilter()
+        """Whether it takes in all the items of some queues, or all of those that are not snoozed."""
+        return self.snoozed != "true" and replace(self, tracker="", state="", queue="", snoozed="") == ItemFilter()
+
+    @property
+    def search(self) -> Search:
+        return read(self.q) if self.q else Search()
+
+    @property
+    def hints(self) -> list[str]:
+        """Where `q` may not mean what its writer thinks."""
+        return self.search.hints
+
+    def sight(self, access: Access) -> Hashable:
+        """Equal for viewers to whom it gives the same items."""
+        is_personal = self.assigned == "me" or self.approval or self.search.is_personal
+        person = (access.actor.user_id, access.groups, access.unrestricted, access.read_only) if is_personal else None
+        return access.audiences, self, person, access.zone if self.search.has_times else None
 
     def places(self, access: Access) -> list[tuple[int, Queue]]:
         return [
@@ -97,15 +112,18 @@ class ItemFilter:
             users = [pk for pk, person in access.catalog.people.items() if person.name == self.assignee]
             groups = [pk for pk, name in access.catalog.groups.items() if name == self.assignee]
             items = items.filter(Q(assignee_user__in=users) | Q(assignee_group__in=groups))
-        if self.assigned == "me":
-            items = items.filter(Q(assignee_user__in=[access.actor.user_id]) | Q(assignee_group__in=access.groups))
-        if self.assigned == "nobody":
-            items = items.filter(assignee_user=None, assignee_group=None)
+        if self.assigned:
+            items = items.filter(FLAGS["mine" if self.assigned == "me" else "unassigned"](access))
+        if self.approval:
+            items = items.filter(FLAGS["awaiting-me"](access))
         if self.severity:
             items = items.filter(severity=SEVERITIES[self.severity])
         if self.overdue:
             items = items.filter(overdue=self.overdue == "true")
+        if self.snoozed:
+            items = items.filter(snoozed=self.snoozed == "true")
+        if self.tag:
+            items = items.filter(tagged(access, Words(self.tag, is_quoted=True)))
         if self.q:
-            query = words.query(self.q)
-            items = items.filter(searchable__words__matches=query) if query else items.none()
+            items = items.filter(self.search.condition(access, access.zone))
         return items

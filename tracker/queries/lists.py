@@ -1,15 +1,23 @@
 """Lists and counts of items."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Max, QuerySet
 
 from tracker.access import Access
 from tracker.common import sql
+from tracker.common.web import whole_number
 from tracker.models import Item
+from tracker.queries import patience
 from tracker.queries.filters import ItemFilter
+from tracker.queries.sorting import NEWEST, Column, Sort
 
 MAX_ID = 2**63 - 1
 COUNT_CAP = 1000
+NEAREST = 10_000
 
 # The row comparison and the two-column order leave the planner only item_place. Given plain equality it may
 # walk the primary key instead, through every item, in search of an empty queue's.
@@ -17,7 +25,7 @@ _TOP_OF_EACH_PLACE = """
     SELECT top.id FROM unnest(%s::bigint[], %s::bigint[]) place (audience, queue), LATERAL (
         SELECT id FROM tracker_item
         WHERE audience_id = place.audience AND queue_id {within} place.queue
-            AND (queue_id, id) {beyond} (place.queue, %s)
+            AND (queue_id, id) {beyond} (place.queue, %s) AND (%s OR NOT snoozed)
         ORDER BY queue_id {order}, id {order} LIMIT %s
     ) top ORDER BY id {order} LIMIT %s
 """
@@ -25,20 +33,55 @@ _NEWEST = _TOP_OF_EACH_PLACE.format(within=">=", beyond="<", order="DESC")
 _OLDEST = _TOP_OF_EACH_PLACE.format(within="<=", beyond=">", order="ASC")
 
 
+_BY_ID = {Sort((NEWEST,)): False, Sort((Column("id"),)): True}
+
+
 def page_ids(
-    access: Access, wanted: ItemFilter, limit: int, *, beyond: int | None = None, oldest_first: bool = False
+    access: Access,
+    wanted: ItemFilter,
+    limit: int,
+    *,
+    beyond: int | None = None,
+    oldest_first: bool = False,
+    sort: Sort | None = None,
+    among: Collection[int] | None = None,
 ) -> list[int]:
-    """Up to `limit` matching ids, newest first unless told otherwise, starting after the id `beyond`."""
-    if beyond is None:
-        beyond = 0 if oldest_first else MAX_ID
-    if wanted.is_by_place_only:
+    """Up to `limit` matching ids, newest first unless told otherwise. In order of id, they can start `beyond` one."""
+    if sort in _BY_ID:
+        sort, oldest_first = None, _BY_ID[sort]
+    if wanted.is_by_place_only and not sort and among is None:
         places = wanted.places(access)
         audiences, queues = sql.array(each for each, _ in places), sql.array(queue.pk for _, queue in places)
-        rows = sql.run(_OLDEST if oldest_first else _NEWEST, audiences, queues, beyond, limit, limit)
-        return [pk for (pk,) in rows]
-    items = wanted.matching(access)
-    items = items.filter(pk__gt=beyond).order_by("pk") if oldest_first else items.filter(pk__lt=beyond).order_by("-pk")
+        start = beyond if beyond is not None else 0 if oldest_first else MAX_ID
+        statement = _OLDEST if oldest_first else _NEWEST
+        return [pk for (pk,) in sql.run(statement, audiences, queues, start, not wanted.snoozed, limit, limit)]
+    items = wanted.matching(access) if among is None else wanted.matching(access).filter(pk__in=among)
+    with patience.limited():
+        if sort:
+            return _ids(sort.ordered(items, access.catalog), limit)
+        if beyond is not None:
+            items = items.filter(pk__gt=beyond) if oldest_first else items.filter(pk__lt=beyond)
+        if wanted.q and among is None:
+            return _searched(items, limit, beyond, oldest_first)
+        return _ids(items.order_by("pk" if oldest_first else "-pk"), limit)
+
+
+def _ids(items: QuerySet[Item], limit: int) -> list[int]:
     return list(items.values_list("pk", flat=True)[:limit])
+
+
+def _searched(items: QuerySet[Item], limit: int, beyond: int | None, oldest_first: bool) -> list[int]:
+    """The planner cannot tell a rare word from a common one, and each wants the plan that is worst for the other."""
+    if oldest_first:
+        edge = min((beyond or 0) + NEAREST, MAX_ID)
+        near, far, order = items.filter(pk__lte=edge), items.filter(pk__gt=edge), F("pk") + 0
+    else:
+        edge = (beyond or Item.objects.aggregate(last=Max("pk"))["last"] or 0) - NEAREST
+        near, far, order = items.filter(pk__gte=edge), items.filter(pk__lt=edge), 0 - F("pk")
+    found = _ids(near.order_by("pk" if oldest_first else "-pk"), limit)
+    if len(found) < limit and edge > 0:
+        found += _ids(far.order_by(order), limit - len(found))
+    return found
 
 
 def page(
@@ -51,6 +94,22 @@ def page(
     return list(items), ids[limit - 1] if len(ids) > limit else None
 
 
+def sorted_page(
+    access: Access, wanted: ItemFilter, sort: Sort, limit: int, cursor: str | None = None
+) -> tuple[list[Item], str | None]:
+    """Matching items, and the cursor to the next page if there is one."""
+    if not sort or sort in _BY_ID:
+        beyond = None if cursor is None else whole_number(cursor, "cursor", 0, MAX_ID)
+        items, beyond = page(access, wanted, limit, beyond=beyond, oldest_first=_BY_ID.get(sort, False))
+        return items, None if beyond is None else str(beyond)
+    matching = wanted.matching(access)
+    with patience.limited():
+        cursors = sort.cursors(sort.ordered(matching, access.catalog, cursor), access.catalog, limit + 1)
+        ids = list(cursors)[:limit]
+        found = matching.in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found], cursors[ids[-1]] if len(cursors) > limit else None
+
+
 class Counts:
     """How many items each place holds. Read once, it serves any number of viewers."""
 
@@ -58,10 +117,16 @@ class Counts:
         rows = sql.run("SELECT audience_id, queue_id, sum(delta)::bigint FROM tracker_queuecount GROUP BY 1, 2")
         self._by_place = {(audience_id, queue_id): count for audience_id, queue_id, count in rows}
 
+    @cached_property
+    def _snoozed(self) -> dict[tuple[int, int], int]:
+        rows = sql.run("SELECT audience_id, queue_id, count(*) FROM tracker_item WHERE snoozed GROUP BY 1, 2")
+        return {(audience_id, queue_id): count for audience_id, queue_id, count in rows}
+
     def by_queue(self, access: Access, wanted: ItemFilter | None = None) -> Counter[int]:
         counts: Counter[int] = Counter()
+        hidden = self._snoozed if wanted and wanted.snoozed == "false" else {}
         for audience_id, queue in wanted.places(access) if wanted else access.places:
-            counts[queue.pk] += self._by_place.get((audience_id, queue.pk), 0)
+            counts[queue.pk] += self._by_place.get((audience_id, queue.pk), 0) - hidden.get((audience_id, queue.pk), 0)
         return counts
 
 
@@ -78,5 +143,18 @@ def total(access: Access, wanted: ItemFilter, counts: Counts, at_least: int = 0)
     if wanted.is_by_place_only:
         return Total(counts.by_queue(access, wanted).total(), True)
     cap = max(COUNT_CAP, at_least)
-    found = wanted.matching(access).values("pk")[: cap + 1].count()
+    found = len(page_ids(access, wanted, cap + 1))
     return Total(min(found, cap), found <= cap)
+
+
+def group_counts(
+    access: Access, wanted: ItemFilter, group: str, keys: Collection[Any], counts: Counts
+) -> dict[Any, int]:
+    """How many items match in each of these groups, which are syms or queues' ids."""
+    if group == "queue" and wanted.is_by_place_only:
+        found: dict[Any, int] = counts.by_queue(access, wanted)
+    else:
+        with patience.limited():
+            items = wanted.matching(access).filter(**{f"{group}__in": keys})
+            found = dict(items.values_list(group).annotate(number=Count("*")).order_by())
+    return {key: found.get(key, 0) for key in keys}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from tracker.common import exactjson
+from tracker.common import exactjson, words
 from tracker.common.errors import Invalid, TooLarge
 from tracker.models import Severity
 
@@ -69,7 +69,7 @@ def _require_size(size: int) -> None:
 class Content:
     """What an item says, whether an alert brought it or a person typed it."""
 
-    __slots__ = ("alertkey", "payload", "severity", "severity_name", "summary", "sym", "text")
+    __slots__ = ("alertkey", "payload", "severity", "severity_name", "summary", "sym", "values")
 
     def __init__(self, sym: str, alertkey: str, severity: str | None, summary: str, payload: dict[str, Any]):
         self.sym = _checked(sym, "sym")
@@ -85,7 +85,12 @@ class Content:
         exactjson.check_value(payload, "payload")
         self.payload = exactjson.encode(payload)
         _require_size(len(self.payload))
-        self.text = " ".join((sym, alertkey[:200], summary[:2000], *exactjson.leaves(payload)))
+        self.values = words.apart(exactjson.leaves(payload))
+
+    @property
+    def lines(self) -> words.Lines:
+        """What search finds it by. Most reissues never need this."""
+        return words.Lines.of(self.sym, self.alertkey, self.summary, self.values)
 
 
 class ParsedAlert:

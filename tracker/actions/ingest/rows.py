@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from tracker.actions.ingest.alert import Content
 from tracker.actions.journal import Journal
-from tracker.actions.upkeep import add_words
-from tracker.common import exactjson, sql, words
+from tracker.actions.upkeep import replace_words
+from tracker.common import exactjson, sql
 from tracker.models import Queue
 
 
@@ -93,8 +93,8 @@ def insert_items(items: list[NewItem], journal: Journal, *, from_alerts: bool) -
             )
         )
     for item in items:
-        text = f"{item.content.text} {item.first.text}" if item.content else item.first.text
-        texts.append((item.id, words.vector(text)))
+        lines = item.first.lines
+        texts.append((item.id, *lines, "".join(lines)))
     sql.copy(
         """tracker_item (
             id, audience_id, tracker_id, queue_id, created_by_id, reissue_key,
@@ -105,7 +105,8 @@ def insert_items(items: list[NewItem], journal: Journal, *, from_alerts: bool) -
         )""",
         rows,
     )
-    sql.copy("tracker_itemwords (item_id, words)", texts)
+    sql.copy("tracker_itemwords (item_id, names, summary, payload, words)", texts)
+    replace_words({item.id: item.content.lines for item in items if item.content})
 
 
 def update_items(items: Iterable[ItemRow], journal: Journal) -> None:
@@ -134,4 +135,4 @@ def update_items(items: Iterable[ItemRow], journal: Journal) -> None:
         exactjson.dumps({pk: (content.summary, content.payload.decode()) for pk, content in replaced.items()}),
         ids,
     )
-    add_words({pk: content.text for pk, content in replaced.items()})
+    replace_words({pk: content.lines for pk, content in replaced.items()})

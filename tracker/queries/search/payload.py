@@ -1,0 +1,66 @@
+"""Fields of the payload, as people's edits have left it."""
+
+import re
+from decimal import Decimal
+
+from django.db.models import DecimalField, F, Func, JSONField, Q, TextField, Value
+
+from tracker.common import exactjson
+from tracker.queries.search.syntax import Words
+from tracker.queries.search.text import Sql, may_hold, pattern
+
+_TYPED_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,3})?")
+# Files and Alertmanager send numbers as text. One with leading zeros is a code, and stays text.
+_NUMBER = (
+    "CASE WHEN jsonb_typeof(v) = 'number' OR v #>> '{{}}' ~ '^-?(0|[1-9][0-9]*)([.][0-9]+)?$' "
+    "AND length(v #>> '{{}}') <= 200 THEN (v #>> '{{}}')::numeric END"
+)
+_TEXT = "CASE WHEN jsonb_typeof(v) IN ('string', 'number', 'boolean') THEN v #>> '{{}}' END"
+
+
+def _document() -> Func:
+    text = "CASE WHEN {1} = '' THEN {0}::jsonb ELSE {0}::jsonb || {1}::jsonb END"
+    return Sql(text, F("payload"), F("edits"), output_field=JSONField())
+
+
+def _at(path: tuple[str, ...]) -> Func:
+    steps = ", ".join(f"{{{index + 1}}}" for index in range(len(path)))
+    return Sql(f"jsonb_extract_path({{0}}, {steps})", _document(), *map(Value, path), output_field=JSONField())
+
+
+def _any(path: tuple[str, ...], test: str, value: Func | Value) -> Q:
+    """Whether any value `v` at this path passes. A list on the way stands for each of its members."""
+    # A number is a place in a list or the name of a field, and only jsonb_extract_path takes it as either.
+    fixed = max((index + 1 for index, part in enumerate(path) if part.isdigit()), default=0)
+    rest = "$" + "".join(f".{exactjson.dumps(part)}" for part in path[fixed:]) + "[*]"
+    # Looking for the field's name costs a small part of parsing the payload.
+    text = (
+        "CASE WHEN strpos({3}, {5}) > 0 OR {4} <> '' "
+        f"THEN EXISTS (SELECT FROM jsonb_path_query({{0}}, {{1}}::jsonpath) v WHERE {test}) ELSE false END"
+    )
+    start = _at(path[:fixed]) if fixed else _document()
+    return Q(Sql(text, start, Value(rest), value, F("payload"), F("edits"), Value(exactjson.dumps(path[0]))))
+
+
+def condition(path: tuple[str, ...], operator: str, value: Words) -> Q:
+    if value == Words("*") and operator == ":":
+        return _any(path, "v <> 'null'", Value(""))
+    if not value.is_quoted and _TYPED_NUMBER.fullmatch(value.text):
+        number = Decimal(value.text)
+        if operator != ":":
+            return _any(path, f"{_NUMBER} {operator} {{2}}::numeric", Value(str(number)))
+        whole_part = Words(f"{number:f}".partition(".")[0])
+        return may_hold(whole_part) & _any(path, f"{_NUMBER} = {{2}}::numeric", Value(str(number)))
+    if operator == ":":
+        return may_hold(value) & _any(path, f"tracker_fold({_TEXT}) LIKE {{2}}", pattern(value))
+    test = f"jsonb_typeof(v) = 'string' AND tracker_fold({_TEXT}) COLLATE \"C\" {operator} tracker_fold({{2}})"
+    return _any(path, test, Value(value.text))
+
+
+def sort_keys(path: tuple[str, ...]) -> tuple[Func, Func]:
+    """The field as a number, and the start of it as text."""
+    source = "FROM (SELECT {0} OFFSET 0) field (v)"
+    return (
+        Sql(f"SELECT {_NUMBER} {source}", _at(path), output_field=DecimalField()),
+        Sql("tracker_fold(left({0} #>> '{{}}', 100))", _at(path), output_field=TextField()),
+    )
