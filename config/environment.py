@@ -51,6 +51,7 @@ _home = Home.current()
 HOME = _home.path
 # Lazy, so that a command which signs nothing creates no home.
 SECRET_KEY = env.str("ACTION_TRACKER_SECRET_KEY", default="") or SimpleLazyObject(_home.secret_key)
+RETIRED_SEAL_KEYS: list[str] = env.list("ACTION_TRACKER_RETIRED_SEAL_KEYS", default=[])
 EMBEDDED = not env.str("DATABASE_URL", default="")
 DATABASE: dict[str, Any] = Cluster(_home).django_settings if EMBEDDED else database_at(env.str("DATABASE_URL"))
 REDIS_URL = env.str("REDIS_URL", default="")

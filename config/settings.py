@@ -11,6 +11,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = environment.SECRET_KEY
+RETIRED_SEAL_KEYS = environment.RETIRED_SEAL_KEYS
 ALLOWED_HOSTS = environment.ALLOWED_HOSTS
 PUBLIC_URL = environment.PUBLIC_URL
 TIME_ZONE = environment.TIME_ZONE

@@ -3,6 +3,7 @@ import os
 import pytest
 from django.conf import settings
 from django.db import connections
+from django.db.backends.postgresql.operations import DatabaseOperations
 
 from config.embedded.home import Home
 from config.embedded.postgres import DATABASE, Cluster
@@ -13,6 +14,10 @@ pytest_plugins = ["tests.support.fixtures"]
 def pytest_configure():
     # The real hasher is slow on purpose. Servers that tests start still use it.
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    # The record refuses TRUNCATE, which is how a test that commits is cleared away.
+    flush = DatabaseOperations.execute_sql_flush
+    unguard = "SET LOCAL session_replication_role = replica"
+    DatabaseOperations.execute_sql_flush = lambda self, statements: flush(self, [unguard, *statements])
 
 
 def pytest_collection_modifyitems(config, items):

@@ -11,6 +11,7 @@ from guardian.shortcuts import assign_perm
 from tests.support.cases import case_tracker
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, counts_are_true, queue
+from tests.support.evidence import findings
 from tests.support.reference import SEVERITIES, TRANSITIONS, Reference
 from tracker.access import Access
 from tracker.actions.assignment import assign
@@ -21,6 +22,7 @@ from tracker.actions.links import add_links, remove_link
 from tracker.actions.locks import lock, release_lapsed, unlock
 from tracker.actions.overdue import mark_overdue
 from tracker.actions.progress import progress_case
+from tracker.actions.sealing import seal
 from tracker.actions.transitions import make_transition
 from tracker.common import clock, exactjson
 from tracker.common.errors import Refusal
@@ -156,9 +158,12 @@ def test_the_tracker_agrees_with_the_model(cast, seed):
     case_tracker().allowed_queues.add(queue("Open"), queue("Investigating"))
 
     run = Run(cast, settings, seed)
-    for _ in range(STEPS):
+    for step in range(1, STEPS + 1):
         run.step()
         run.compare_rows()
+        if step % 25 == 0:
+            assert findings() == []
+            seal(SYSTEM)
 
     for who in ("analyst", "auditor", "stranger"):
         run.compare_records(who)

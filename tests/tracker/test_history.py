@@ -21,7 +21,7 @@ from tracker.actions.progress import progress_links
 from tracker.actions.transitions import make_transition
 from tracker.actions.work import working
 from tracker.common import clock, sql
-from tracker.models import Alert, Comment, Entry, Kind
+from tracker.models import Alert, Entry, Kind
 from tracker.models.episodes import Episode
 from tracker.queries import history
 
@@ -120,7 +120,8 @@ def test_a_comment_is_in_the_chain_only_as_a_salted_digest_and_can_go_without_br
     newer, older = (row["data"]["comment_digest"] for row in rows)
     assert newer == sha256(f"{again.salt}A private matter.".encode()).hexdigest() != older
     assert not Entry.objects.filter(body__contains="private").exists()
-    Comment.objects.all().delete()
+    for row in rows:
+        delete_comment(cast.admin, worked, row["seq"])
     assert chain_is_whole(worked)
     assert {row["comment"] for row in history.entries(Access(SYSTEM), cast.item(worked), 50)} == {None}
 

@@ -1,11 +1,14 @@
 """Set-based SQL on Django's own connection and transaction, for what the ORM does too slowly."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
+from itertools import chain
 from typing import Any
+from uuid import uuid4
 
 import psycopg
-from django.db import connection
+from django.db import connection, transaction
 
 
 class Lock(IntEnum):
@@ -15,6 +18,7 @@ class Lock(IntEnum):
     HOOKED_TRACKER = 0x41540010
     NEW_KEYS = 0x41540002
     FEED = 0x41540003
+    SEAL = 0x41540080
     END_OF_DAY = 0x41540100
     BACKUP = 0x41540180
 
@@ -46,6 +50,25 @@ def copy(target: str, rows: Iterable[Sequence[Any]]) -> None:
     ):
         for row in rows:
             stream.write_row(row)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read inside sees the database as the first did. Within a transaction, that one's isolation holds."""
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        if is_outermost:
+            run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        yield
+
+
+@contextmanager
+def stream(query: str, rows_at_once: int = 200) -> Iterator[Iterator[Any]]:
+    """Named rows, however many, with only a few in memory. It needs a transaction."""
+    name, rows = f"stream_{uuid4().hex}", psycopg.rows.namedtuple_row
+    with connection.wrap_database_errors, psycopg.ServerCursor(connection.connection, name, row_factory=rows) as cursor:
+        cursor.execute(query.encode(), binary=True)
+        yield chain.from_iterable(iter(lambda: cursor.fetchmany(rows_at_once), []))
 
 
 def array(values: Iterable[int | str]) -> str:

@@ -1,5 +1,7 @@
 """Triggers for migrations to add. Migrations that have run depend on these staying as they are."""
 
+from typing import Any
+
 from django.db.migrations import RunSQL
 
 
@@ -13,8 +15,22 @@ def in_catalog(table: str) -> RunSQL:
 
 
 def permanent(table: str, events: str = "UPDATE OR DELETE") -> RunSQL:
-    """For a table that is part of the record."""
+    """Refuses changes to rows. A new table takes `on_record`, which adds TRUNCATE."""
     return RunSQL(
         f"CREATE TRIGGER permanent BEFORE {events} ON {table} FOR EACH ROW EXECUTE FUNCTION tracker_refuse()",
         f"DROP TRIGGER permanent ON {table}",
     )
+
+
+def untruncatable(table: str) -> RunSQL:
+    """Row triggers do not see TRUNCATE. This one also stops one that cascades from another table."""
+    return RunSQL(
+        f"CREATE OR REPLACE TRIGGER whole BEFORE TRUNCATE ON {table} EXECUTE FUNCTION tracker_refuse()",
+        f"DROP TRIGGER whole ON {table}",
+    )
+
+
+def on_record(table: str, events: str = "UPDATE OR DELETE") -> RunSQL:
+    """For a table that is part of the record. It refuses `events` and TRUNCATE."""
+    both: list[Any] = [permanent(table, events), untruncatable(table)]
+    return RunSQL([each.sql for each in both], [each.reverse_sql for each in both])

@@ -1,4 +1,15 @@
-from tracker.models import archive, attachments, episodes, notifications, outbox, preferences, reports, rules, webhooks
+from tracker.models import (
+    archive,
+    attachments,
+    episodes,
+    notifications,
+    outbox,
+    preferences,
+    reports,
+    rules,
+    seals,
+    webhooks,
+)
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
 from tracker.models.calendars import Calendar
 from tracker.models.epoch import Epoch
@@ -46,5 +57,6 @@ __all__ = [
     "preferences",
     "reports",
     "rules",
+    "seals",
     "webhooks",
 ]

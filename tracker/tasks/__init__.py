@@ -6,9 +6,9 @@ from tracker import demo
 from tracker.actions import locks, overdue, snoozing, upkeep
 from tracker.common.actor import Actor
 from tracker.common.background import sweep
-from tracker.tasks import archive, attachments, notifications
+from tracker.tasks import archive, attachments, notifications, sealing
 
-__all__ = ["archive", "attachments", "notifications"]
+__all__ = ["archive", "attachments", "notifications", "sealing"]
 
 
 @sweep(seconds=5)

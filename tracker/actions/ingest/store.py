@@ -157,7 +157,11 @@ def _reissue(item: ItemRow, offer: Offer, journal: Journal) -> int:
     item.issue_count += 1
     if offer.tracker.use_reissue_data:
         item.content = content
-    data = {"alert_digest": offer.alert.digest, "issue_count": item.issue_count}
+    data = {
+        "alert_digest": offer.alert.digest,
+        "issue_count": item.issue_count,
+        "replaces": offer.tracker.use_reissue_data,
+    }
     journal.append(item, Kind.REISSUED, offer.actor, data)
     seq = item.revision
     if rises := content.severity > item.severity:

@@ -1,0 +1,1 @@
+"""The record as proof: its seals, its verification, and evidence packs."""
