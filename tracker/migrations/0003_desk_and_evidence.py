@@ -1,4 +1,5 @@
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
 import django.contrib.postgres.search
 import django.db.models.deletion
 from django.conf import settings
@@ -15,6 +16,16 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="FormerName",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField()),
+                ("row_id", models.BigIntegerField()),
+                ("name", models.TextField()),
+                ("noted_at", models.DateTimeField()),
+            ],
+        ),
         migrations.CreateModel(
             name="Holding",
             fields=[
@@ -217,6 +228,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Seal",
+            fields=[
+                ("number", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("made_at", models.DateTimeField()),
+                ("position", models.BigIntegerField(help_text="The last change in the feed that it covers.")),
+                ("statement", models.TextField()),
+                ("signature", models.TextField()),
+                ("heads", models.TextField(help_text="A line for each item.")),
+                ("items", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+                ("seqs", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tallied",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -352,6 +376,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddConstraint(
+            model_name="formername",
+            constraint=models.UniqueConstraint(fields=("kind", "row_id", "name"), name="former_name_once"),
         ),
         migrations.AddField(
             model_name="key",
@@ -520,6 +548,10 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="seal",
+            index=django.contrib.postgres.indexes.GinIndex(fields=["items"], name="seal_items"),
         ),
         migrations.AddField(
             model_name="pendingrelease",

@@ -1,6 +1,6 @@
 from django.db import migrations
 
-from tracker.common.triggers import in_catalog, permanent
+from tracker.common.triggers import in_catalog, on_record
 
 
 class Migration(migrations.Migration):
@@ -9,6 +9,6 @@ class Migration(migrations.Migration):
     operations = [
         in_catalog("tracker_suppression"),
         in_catalog("tracker_routingrule"),
-        permanent("tracker_suppressedalert"),
-        permanent("tracker_release"),
+        on_record("tracker_suppressedalert"),
+        on_record("tracker_release"),
     ]
