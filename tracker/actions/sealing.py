@@ -12,6 +12,7 @@ from tracker.common.actor import Actor
 from tracker.common.merkle import Tree
 from tracker.models.seals import Seal
 from tracker.queries import feed
+from tracker.queries.evidence.pack import Pack
 from tracker.queries.evidence.seals import FORMAT, Signed, Statement, unsafe_heads
 
 # A seal ends with the change that takes it to this many entries.
@@ -67,3 +68,10 @@ def _seal_next(until: int) -> bool:
         [(*row, sql.array(items), sql.array(seqs))],
     )
     return True
+
+
+def sealed_pack(access: Access, item_id: int) -> Pack:
+    """An evidence pack whose latest entries need not wait for the next sweep to be sealed."""
+    pack = Pack(access, item_id)
+    seal(Actor.system("seals"), seconds=0)
+    return pack
