@@ -48,7 +48,9 @@ def sealed_head(pack: ZipFile, item: int, key: str) -> tuple[int, str]:
         other = bytes.fromhex(sibling)
         node = sha256(b"\1" + (other + node if side == "left" else node + other)).digest()
     number, seq, digest, _, _ = seal["head"].split()
-    require((node.hex(), number) == (json.loads(seal["statement"])["root"], str(item)), f"Item {item}: not in its seal.")
+    require(
+        (node.hex(), number) == (json.loads(seal["statement"])["root"], str(item)), f"Item {item}: not in its seal."
+    )
     return int(seq), digest
 
 

@@ -1,13 +1,15 @@
 """Files in and out of HTTP, alike for pages and REST."""
 
 import logging
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.http.multipartparser import MultiPartParserError
+from django.utils.http import content_disposition_header
 
 from tracker.common.errors import Invalid, TooLarge, Unavailable
 
@@ -31,6 +33,13 @@ def uploaded(request: HttpRequest, most: int | None = None) -> UploadedFile:
     if [field for field, _ in sent] != ["file"]:
         raise Invalid("Send one file, with its name, as the field `file` of a multipart form.", code="file_required")
     return sent[0][1]
+
+
+def streamed(chunks: Iterable[bytes], name: str, content_type: str) -> StreamingHttpResponse:
+    """A download that is made as it is sent."""
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    headers = {"Content-Disposition": str(disposition), "Cache-Control": "private, no-store"}
+    return StreamingHttpResponse(chunks, content_type, headers=headers)
 
 
 class Download(FileResponse):

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from tracker.views import attachments, desk, dialogs, health, inbox, library, pane, passwords, tokens, zones
+from tracker.views import attachments, desk, dialogs, evidence, health, inbox, library, pane, passwords, tokens, zones
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
@@ -18,6 +18,7 @@ urlpatterns = [
     path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
     *attachments.routes,
     *dialogs.routes,
+    *evidence.routes,
     *inbox.routes,
     *library.routes,
     *zones.routes,

@@ -15,6 +15,7 @@ from tracker.queries.evidence.pack import Cover, Pack, in_order
 from tracker.queries.evidence.report import Report
 
 FORMAT = "action-tracker-pack-1"
+MEDIA_TYPE = "application/zip"
 STYLES = ("base.css", "components.css", "evidence.css")
 
 Member = tuple[str, Iterable[bytes]]

@@ -13,6 +13,7 @@ from tracker.common.errors import Forbidden
 from tracker.models.seals import Seal
 
 FORMAT = "action-tracker-seal-1"
+MEDIA_TYPE = "application/x-ndjson"
 ABSENT = "absent"
 
 
