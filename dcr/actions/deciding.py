@@ -1,5 +1,7 @@
 """What stewards decide, by the built-in transitions of a request's item."""
 
+from django.db.models import Exists, OuterRef, Q
+
 from dcr.actions import corrections
 from dcr.actions.cases import holding_cases
 from dcr.actions.settling import settle_now
@@ -8,7 +10,7 @@ from dcr.models.requests import BY_STEWARDS, REPLACED, WITHDRAWN
 from dcr.stages import PROPOSED, Role
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden
-from tracker.public.items import Move
+from tracker.public.items import Access, Move
 
 STEWARDS = Actor.system("dcr")
 
@@ -21,6 +23,10 @@ def guard(move: Move) -> None:
     deciding = move.transition and move.transition.four_eyes
     if deciding and Request.objects.filter(pk=move.item.pk, requester=actor.name).exists():
         raise Forbidden("This needs a second person: you asked for this change.", code="four_eyes")
+
+
+def approvable(access: Access) -> Q:
+    return ~Q(Exists(Request.objects.filter(pk=OuterRef("pk"), requester=access.actor.name)))
 
 
 def moved(move: Move) -> None:

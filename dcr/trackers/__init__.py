@@ -48,6 +48,7 @@ _REQUESTS = Blueprint(
     display_name="Data change requests",
     fixed=True,
     guard=deciding.guard,
+    approvable=deciding.approvable,
     moved=deciding.moved,
     panel=panels.of_request,
 )

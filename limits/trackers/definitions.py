@@ -9,7 +9,7 @@ from limits.models.limits import PROPOSALS
 from limits.queries import proposals
 from limits.queries.proposals import APPROVED, PENDING, REJECTED, WITHDRAWN
 from tracker.common.errors import Conflict
-from tracker.public.items import Access, Blueprint, Stage, Step
+from tracker.public.items import Access, Blueprint, Stage, Step, granted
 from tracker.public.models import Item
 
 
@@ -56,6 +56,7 @@ BLUEPRINTS = [
         display_name="Limit proposals",
         fixed=True,
         guard=guard,
+        approvable=lambda access: granted(access, CubeRight.APPROVE),
         moved=decided,
         panel=_panel,
     )

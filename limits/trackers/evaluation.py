@@ -1,8 +1,10 @@
+from django.db.models import Q
+
 from limits.actions.faults import CLEARED
 from limits.models import CubeRight
 from limits.models.evaluations import BREACHES, FAULTS
 from limits.trackers import panels
-from tracker.public.items import Blueprint, Move, Stage, Step
+from tracker.public.items import Access, Blueprint, Move, Stage, Step, granted
 
 REASONS = ["Position reduced", "Limit changed", "Excess accepted", "Data error", "No action needed"]
 
@@ -10,6 +12,10 @@ REASONS = ["Position reduced", "Limit changed", "Excess accepted", "Data error",
 def _reviewing(move: Move) -> None:
     """An approver works the cube's items only so as to decide on proposals."""
     move.access.require(CubeRight.WORK, move.item.audience_id, "review this cube's limits")
+
+
+def _reviewable(access: Access) -> Q:
+    return granted(access, CubeRight.WORK)
 
 
 BLUEPRINTS = [
@@ -30,6 +36,7 @@ BLUEPRINTS = [
         display_name="Limit breaches",
         reopens=True,
         guard=_reviewing,
+        approvable=_reviewable,
         panel=panels.of_breach,
     ),
     Blueprint(
@@ -41,6 +48,7 @@ BLUEPRINTS = [
         display_name="Limit faults",
         reopens=True,
         guard=_reviewing,
+        approvable=_reviewable,
         panel=panels.of_fault,
     ),
 ]

@@ -43,8 +43,9 @@ class DeskPage(Subscriber):
 
 
 class Live:
-    def __init__(self):
-        self.follower, self.clients = Follower(), {}
+    def __init__(self, patience=60):
+        """Patient by default, since no other thread can see what a test has not committed."""
+        self.follower, self.clients = Follower(patience), {}
 
     def add(self, client):
         self.clients[client.viewer] = client

@@ -1,8 +1,11 @@
 import pytest
+from django.db.models import Q
 
 from tests.support.cast import SYSTEM
 from tests.support.configuring import Filled, address
 from tracker.configfile import apply_files
+from tracker.queries.search.fields import FLAGS
+from tracker.queries.search.text import Sql
 
 
 @pytest.fixture
@@ -27,3 +30,9 @@ def submit(cast, client):
         return client.post(address(row), {name: value for name, value in data.items() if value is not None})
 
     return run
+
+
+@pytest.fixture
+def slow_flag(monkeypatch):
+    """`is:slow` holds for every item, after half a second."""
+    monkeypatch.setitem(FLAGS, "slow", lambda access: Q(Sql("(SELECT pg_sleep(0.5)) IS NOT NULL")))

@@ -15,8 +15,9 @@ from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, Invalid, Refusal, Unauthenticated
 from tracker.common.web import bearer_secret
 from tracker.live.hub import hub
+from tracker.live.reading import View
 from tracker.live.subscription import Subscription
-from tracker.live.viewer import SignIn, View, Viewer
+from tracker.live.viewer import SignIn, Viewer
 from tracker.live.window import Window
 
 # How the server answers a write to a socket that the client has left, or that is closed.

@@ -10,7 +10,7 @@ from tracker.actions.upkeep import number_changes
 from tracker.common import clock
 from tracker.common.errors import Refusal, Unauthenticated, Unavailable
 from tracker.common.web import as_refusal
-from tracker.live.round import Round
+from tracker.live.round import PATIENCE_SECONDS, Round
 from tracker.live.viewer import Viewer
 from tracker.queries import feed
 
@@ -20,7 +20,8 @@ CHANGES_A_ROUND = 5000
 
 
 class Follower:
-    def __init__(self) -> None:
+    def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
+        self._patience = patience
         self._position: int | None = None
 
     def turn(self, viewers: Collection[Viewer]) -> dict[Viewer, list[str] | Refusal]:
@@ -29,7 +30,7 @@ class Follower:
             number_changes()
         position = feed.last_position() if self._position is None else self._position
         changed, position = feed.unsafe_changed_after(position, CHANGES_A_ROUND)
-        round_ = Round(frozenset(changed), catalog.current())
+        round_ = Round(frozenset(changed), catalog.current(), self._patience)
         signed_in = _open_sessions(viewers)
         # Up to here a failure costs nothing, since the next turn reads the same changes again.
         self._position = position

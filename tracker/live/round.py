@@ -6,17 +6,21 @@ from typing import Any, TypeVar
 
 from tracker.access import Access
 from tracker.catalog import Catalog
+from tracker.common import clock
 from tracker.queries.filters import ItemFilter
 from tracker.queries.lists import Counts
 
 T = TypeVar("T")
 
+# How long all other viewers wait for one search.
+PATIENCE_SECONDS = 0.1
+
 
 class Round:
     """`changed` is read before the catalog and the items, so whatever a round misses is in the next one's."""
 
-    def __init__(self, changed: frozenset[int], catalog: Catalog) -> None:
-        self.changed, self.catalog = changed, catalog
+    def __init__(self, changed: frozenset[int], catalog: Catalog, patience: float = PATIENCE_SECONDS) -> None:
+        self.changed, self.catalog, self.patience, self.at = changed, catalog, patience, clock.now()
         self._results: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:

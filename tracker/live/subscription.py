@@ -36,6 +36,7 @@ class Subscription:
         self._basis: tuple[Hashable, frozenset[Hashable]] | None = None
         self._held: dict[int, int] = {}
         self._pending: frozenset[int] = frozenset()
+        self._starts_over = True
         self._unsent = 0
         self._beyond: int | None = None
 
@@ -49,14 +50,18 @@ class Subscription:
                 self._basis, self._pending = None, frozenset()
 
     def frames(self, round_: Round, access: Access) -> list[str]:
-        starts_over = not self._still_stands(round_, access)
-        self._basis = sight(access, self.wanted), access.catalog.names
-        if starts_over:
-            self._held, self._pending = {}, frozenset()
+        if not self._still_stands(round_, access):
+            self._held, self._pending, self._starts_over = {}, frozenset(), True
             self._unsent, self._beyond = abs(self.max_rows) or lists.MAX_ID, None
-        items, removed = self._changes(round_, access)
-        if self._unsent:
-            items = [*items, *self._more_of_snapshot(round_, access)]
+        self._basis = sight(access, self.wanted), access.catalog.names
+        due = self._due(round_)
+        matching = self._matching(round_, access, due) if due else {}
+        items = [*matching.values(), *(self._more_of_snapshot(round_, access) if self._unsent else ())]
+        # Either read may be postponed, so nothing counts as sent before here.
+        starts_over, self._starts_over = self._starts_over, False
+        self._pending -= due
+        # Only what the subscriber holds is named, since even an id tells something of an item.
+        removed = [pk for pk in sorted(due - matching.keys()) if self._held.pop(pk, None)]
         rows = []
         for item in items:
             if self._held.get(item.pk, 0) < item.revision:
@@ -71,20 +76,14 @@ class Subscription:
         seen, names = self._basis
         return seen == sight(access, self.wanted) and round_.once(names, lambda: names <= access.catalog.names)
 
-    def _changes(self, round_: Round, access: Access) -> tuple[list[Item], list[int]]:
-        due = self._pending
-        if not due:
-            return [], []
-        if len(due) > ROWS_A_ROUND:
-            due = round_.once(("due", due), lambda: frozenset(heapq.nsmallest(ROWS_A_ROUND, self._pending)))
-        matching = round_.once(
-            ("matching", sight(access, self.wanted), due),
-            lambda: {item.pk: item for item in self.wanted.matching(access).filter(pk__in=due).order_by("pk")},
-        )
-        self._pending -= due
-        # Only what the subscriber holds is named, since even an id tells something of an item.
-        removed = [pk for pk in sorted(due - matching.keys()) if self._held.pop(pk, None)]
-        return list(matching.values()), removed
+    def _due(self, round_: Round) -> frozenset[int]:
+        if len(self._pending) <= ROWS_A_ROUND:
+            return self._pending
+        return round_.once(("due", self._pending), lambda: frozenset(heapq.nsmallest(ROWS_A_ROUND, self._pending)))
+
+    def _matching(self, round_: Round, access: Access, due: frozenset[int]) -> dict[int, Item]:
+        key = "matching", sight(access, self.wanted), due
+        return round_.once(key, lambda: lists.among(access, self.wanted, due))
 
     def _more_of_snapshot(self, round_: Round, access: Access) -> list[Item]:
         size, oldest_first = min(self._unsent, ROWS_A_ROUND), self.max_rows >= 0

@@ -1,24 +1,14 @@
 """One socket, as the hub sees it."""
 
 from collections import deque
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from tracker.access import Access
 from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Unauthenticated
+from tracker.live.reading import Reading, View
 from tracker.live.round import Round
-
-
-class View(Protocol):
-    def notice(self, changed: frozenset[int]) -> None:
-        """Called every round, even while the socket cannot be written to."""
-
-    def frames(self, round_: Round, access: Access) -> list[str]:
-        """What brings the client up to date, or nearer to that."""
-
-    def continue_from(self, previous: Any) -> None:
-        """Called when this view replaces another on the same socket."""
 
 
 class SignIn(NamedTuple):
@@ -33,20 +23,18 @@ class Viewer:
         self.actor, self.sign_in = actor, sign_in
         self.requested: deque[View] = deque(maxlen=1)
         self.is_busy = False
-        self._view: View | None = None
+        self._reading: Reading | None = None
         self._access: Access | None = None
 
     def frames(self, round_: Round) -> list[str]:
         """Nothing is queued for a client that reads slowly: it gets the latest state when it is ready."""
         access = self._access_in(round_.catalog)
         if self.requested:
-            previous, self._view = self._view, self.requested.pop()
-            if previous:
-                self._view.continue_from(previous)
-        if self._view is None:
-            return []
-        self._view.notice(round_.changed)
-        return [] if self.is_busy else self._view.frames(round_, access)
+            view = self.requested.pop()
+            if self._reading:
+                self._reading.hand_over(view)
+            self._reading = Reading(view, round_)
+        return self._reading.frames(round_, access, may_send=not self.is_busy) if self._reading else []
 
     def _access_in(self, catalog: Catalog) -> Access:
         if self._access is None or self._access.catalog is not catalog:

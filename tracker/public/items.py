@@ -9,6 +9,7 @@ from tracker.actions.system_items import tell_administrators
 from tracker.actions.work import MOST_TOGETHER, Work, holding, working
 from tracker.blueprints import Blueprint, Move, Stage, Step, register_blueprint
 from tracker.business_hours import is_business_day
+from tracker.queries.approvals import granted
 from tracker.queries.history import activity
 from tracker.queries.paths import paths_from
 
@@ -24,6 +25,7 @@ __all__ = [
     "activity",
     "advance",
     "catalog",
+    "granted",
     "holding",
     "is_business_day",
     "note",

@@ -30,3 +30,8 @@ def awaiting(access: Access) -> Q:
             allowed = blueprint.approvable(access) if blueprint and blueprint.approvable else Q()
             found |= Q(audience__in=audiences, queue__in=queues) & allowed
     return found & ~Q(created_by=me) & ~Q(moved_by=me) & ~Q(edited_by=me)
+
+
+def granted(access: Access, grant: str) -> Q:
+    """The items on whose audience the actor holds this grant."""
+    return Q(audience__in=[pk for pk in access.audiences if access.holds(grant, pk)])

@@ -88,7 +88,7 @@ class ItemFilter:
         """Equal for viewers to whom it gives the same items."""
         is_personal = self.assigned == "me" or self.approval or self.search.is_personal
         person = (access.actor.user_id, access.groups, access.unrestricted, access.read_only) if is_personal else None
-        return access.audiences, self, person, access.zone if self.search.has_times else None
+        return access.audiences, self, person, access.zone if self.search.named else None
 
     def places(self, access: Access) -> list[tuple[int, Queue]]:
         return [

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection
-from functools import cached_property
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, QuerySet
@@ -84,14 +86,27 @@ def _searched(items: QuerySet[Item], limit: int, beyond: int | None, oldest_firs
     return found
 
 
+def among(access: Access, wanted: ItemFilter, ids: Collection[int]) -> dict[int, Item]:
+    """Those of these items that match, in the order of their ids."""
+    with patience.limited() if wanted.q else nullcontext():
+        return {item.pk: item for item in wanted.matching(access).filter(pk__in=ids).order_by("pk")}
+
+
+def crossed(access: Access, wanted: ItemFilter, since: datetime, until: datetime) -> frozenset[int]:
+    """The ids of items that may have begun or ceased to match, though only the time has changed."""
+    items = replace(wanted, q="").matching(access).filter(wanted.search.crossed(since, until, access.zone))
+    with patience.limited():
+        return frozenset(items.values_list("pk", flat=True))
+
+
 def page(
     access: Access, wanted: ItemFilter, limit: int, *, beyond: int | None = None, oldest_first: bool = False
 ) -> tuple[list[Item], int | None]:
     """Matching items, and the `beyond` of the next page if there is one."""
     ids = page_ids(access, wanted, limit + 1, beyond=beyond, oldest_first=oldest_first)
     # Filtered again, since an item may have moved between the two queries.
-    items = wanted.matching(access).filter(pk__in=ids[:limit]).order_by("pk" if oldest_first else "-pk")
-    return list(items), ids[limit - 1] if len(ids) > limit else None
+    found = among(access, wanted, ids[:limit])
+    return [found[pk] for pk in ids if pk in found], ids[limit - 1] if len(ids) > limit else None
 
 
 def sorted_page(
@@ -102,11 +117,10 @@ def sorted_page(
         beyond = None if cursor is None else whole_number(cursor, "cursor", 0, MAX_ID)
         items, beyond = page(access, wanted, limit, beyond=beyond, oldest_first=_BY_ID.get(sort, False))
         return items, None if beyond is None else str(beyond)
-    matching = wanted.matching(access)
     with patience.limited():
-        cursors = sort.cursors(sort.ordered(matching, access.catalog, cursor), access.catalog, limit + 1)
-        ids = list(cursors)[:limit]
-        found = matching.in_bulk(ids)
+        cursors = sort.cursors(sort.ordered(wanted.matching(access), access.catalog, cursor), access.catalog, limit + 1)
+    ids = list(cursors)[:limit]
+    found = among(access, wanted, ids)
     return [found[pk] for pk in ids if pk in found], cursors[ids[-1]] if len(cursors) > limit else None
 
 
@@ -114,19 +128,17 @@ class Counts:
     """How many items each place holds. Read once, it serves any number of viewers."""
 
     def __init__(self) -> None:
-        rows = sql.run("SELECT audience_id, queue_id, sum(delta)::bigint FROM tracker_queuecount GROUP BY 1, 2")
-        self._by_place = {(audience_id, queue_id): count for audience_id, queue_id, count in rows}
-
-    @cached_property
-    def _snoozed(self) -> dict[tuple[int, int], int]:
-        rows = sql.run("SELECT audience_id, queue_id, count(*) FROM tracker_item WHERE snoozed GROUP BY 1, 2")
-        return {(audience_id, queue_id): count for audience_id, queue_id, count in rows}
+        rows = sql.run(
+            "SELECT audience_id, queue_id, sum(delta)::bigint, sum(snoozed)::bigint "
+            "FROM tracker_queuecount GROUP BY 1, 2"
+        )
+        self._by_place = {(audience_id, queue_id): counts for audience_id, queue_id, *counts in rows}
 
     def by_queue(self, access: Access, wanted: ItemFilter | None = None) -> Counter[int]:
         counts: Counter[int] = Counter()
-        hidden = self._snoozed if wanted and wanted.snoozed == "false" else {}
         for audience_id, queue in wanted.places(access) if wanted else access.places:
-            counts[queue.pk] += self._by_place.get((audience_id, queue.pk), 0) - hidden.get((audience_id, queue.pk), 0)
+            held, snoozed = self._by_place.get((audience_id, queue.pk), (0, 0))
+            counts[queue.pk] += {"": held, "true": snoozed, "false": held - snoozed}[wanted.snoozed if wanted else ""]
         return counts
 
 
@@ -140,7 +152,7 @@ class Total(NamedTuple):
 
 def total(access: Access, wanted: ItemFilter, counts: Counts, at_least: int = 0) -> Total:
     """Exact for queues. Counting any other filter stops at a cap, which is never under `at_least`."""
-    if wanted.is_by_place_only:
+    if replace(wanted, snoozed="").is_by_place_only:
         return Total(counts.by_queue(access, wanted).total(), True)
     cap = max(COUNT_CAP, at_least)
     found = len(page_ids(access, wanted, cap + 1))

@@ -20,6 +20,10 @@ class TooSlow(Refusal):
     code = "too_slow"
 
 
+class Postponed(Exception):
+    """A search needs more time than `at_most` gave it."""
+
+
 @contextmanager
 def at_most(seconds: float) -> Iterator[None]:
     """Give the searches inside less time than usual."""
@@ -43,6 +47,8 @@ def limited() -> Iterator[None]:
     except OperationalError as error:
         if not isinstance(error.__cause__, QueryCanceled):
             raise
+        if _shortened.get():
+            raise Postponed from None
         raise TooSlow(
             f"This search was stopped after {seconds:g} seconds. Narrow it by tracker, queue, state or a word."
         ) from None

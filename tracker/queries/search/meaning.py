@@ -1,6 +1,7 @@
 """From a tree of terms to one condition on items."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import lru_cache
@@ -25,10 +26,17 @@ class Search:
 
     meaning: Meaning | None = None
     hints: list[str] = field(default_factory=list)
-    is_personal: bool = False
-    has_times: bool = False
+    named: set[tuple[str, str]] = field(default_factory=set)
+    """The field and the value of each of its conditions, in lower case."""
     moving: list[tuple[str, str]] = field(default_factory=list)
     """Each column that it compares with a relative time, and that time."""
+
+    @property
+    def is_personal(self) -> bool:
+        return not PERSONAL.isdisjoint(self.named)
+
+    def mentions(self, *fields: str, flags: Collection[str] = ()) -> bool:
+        return any(name in fields or (name == "is" and value in flags) for name, value in self.named)
 
     def condition(self, access: Access, zone: tzinfo) -> Q:
         if self.meaning is None:
@@ -136,12 +144,9 @@ class _Reader:
         meaning: Meaning = (
             (lambda asker: payload.condition(path, operator, value)) if path else FIELDS[name](name, operator, value)
         )
-        if (name, value.text.lower()) in PERSONAL:
-            self.search.is_personal = True
-        if name in TIMES:
-            self.search.has_times = True
-            if times.is_relative(value.text):
-                self.search.moving.append((TIMES[name], value.text))
+        self.search.named.add((name, value.text.lower()))
+        if name in TIMES and times.is_relative(value.text):
+            self.search.moving.append((TIMES[name], value.text))
         return (lambda asker: ~meaning(asker)) if term.operator == "!=" else meaning
 
 

@@ -9,7 +9,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from tracker.access import Access
 from tracker.catalog import Catalog
-from tracker.common import clock, exactjson
+from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
 from tracker.common.schedules import zone_named
@@ -18,18 +18,17 @@ from tracker.models import Item
 from tracker.queries.search.meaning import read
 
 _RULES = Actor.system("rules")
+_OF_AN_ALERT = ("tracker", "sym", "key", "alertkey", "summary", "severity", "payload")
 
 # These take the tables' names, so the SQL of any search reads the alerts as if they were new items.
 _AS_ITEMS = """
     WITH alert AS (
-        SELECT -place AS id, (sent ->> 0)::bigint AS tracker_id, (sent ->> 1)::bigint AS queue_id,
-            (sent ->> 2)::smallint AS severity, sent
-        FROM jsonb_array_elements(%s::jsonb) WITH ORDINALITY each (sent, place)
-    ), tracker_item AS (
-        SELECT item.* FROM alert, jsonb_populate_record(NULL::tracker_item, %s::jsonb || jsonb_build_object(
-            'id', id, 'tracker_id', tracker_id, 'queue_id', queue_id, 'severity', severity,
-            'sym', sent -> 3, 'alertkey', sent -> 4, 'summary', sent -> 5, 'payload', sent -> 6
-        )) item
+        SELECT -place AS id, sent FROM jsonb_array_elements(%s::jsonb) WITH ORDINALITY each (sent, place)
+    ), tracker_item AS MATERIALIZED (
+        SELECT id, (sent ->> 0)::bigint AS tracker_id, (sent ->> 1)::bigint AS queue_id,
+            (sent ->> 2)::smallint AS severity, sent ->> 3 AS sym, sent ->> 4 AS alertkey, sent ->> 5 AS summary,
+            sent ->> 6 AS payload, '' AS edits
+        FROM alert
     ), tracker_itemwords AS MATERIALIZED (
         SELECT id AS item_id, sent ->> 7 AS names, sent ->> 8 AS summary, sent ->> 9 AS payload,
             '' AS comments, '' AS added, '' AS earlier, concat(sent ->> 7, sent ->> 8, sent ->> 9)::tsvector AS words
@@ -50,9 +49,13 @@ class Content(Protocol):
 
 
 def check(text: str) -> None:
-    """Refuse, with the cause, a text that is not a condition that means the same to everyone."""
-    if read(text, strict=True).is_personal:
-        raise Invalid("A rule holds for everyone, so it cannot speak of me or mine.", code="invalid_condition")
+    """Refuse, with the cause, a text that is not a condition on an alert."""
+    for name, _ in sorted(read(text, strict=True).named):
+        if name not in _OF_AN_ALERT:
+            raise Invalid(
+                f"A rule looks at an alert, so it cannot use {name}. It can use: {', '.join(_OF_AN_ALERT)}.",
+                code="invalid_condition",
+            )
 
 
 def condition(text: str, access: Access) -> Q:
@@ -61,8 +64,8 @@ def condition(text: str, access: Access) -> Q:
 
 
 @lru_cache(maxsize=32)
-def _statement(texts: tuple[str, ...], catalog: Catalog, second: int) -> tuple[str, Any]:
-    """Compiling costs more than running. `second` keeps relative times fresh."""
+def _statement(texts: tuple[str, ...], catalog: Catalog) -> tuple[str, Any]:
+    """Compiling costs more than running."""
     access = Access(_RULES, catalog)
     tests = {f"rule{n}": ExpressionWrapper(condition(text, access), BooleanField()) for n, text in enumerate(texts)}
     return Item.objects.annotate(**tests).order_by("-pk").values_list(*tests).query.sql_with_params()
@@ -72,9 +75,7 @@ def matches(texts: Sequence[str], alerts: Sequence[tuple[int, Content]], catalog
     """For each alert, given with its tracker's id, the indexes of the texts that it would match as a new item."""
     if not texts or not alerts:
         return [[] for _ in alerts]
-    now = clock.now()
-    is_moving = any(read(text, strict=True).moving for text in texts)
-    statement, params = _statement(tuple(texts), catalog, int(now.timestamp()) if is_moving else 0)
+    statement, params = _statement(tuple(texts), catalog)
     sent = [
         (
             *(tracker_id, catalog.initial[tracker_id].pk, content.severity),
@@ -82,8 +83,6 @@ def matches(texts: Sequence[str], alerts: Sequence[tuple[int, Content]], catalog
         )
         for tracker_id, content in alerts
     ]
-    new = {"issue_count": 1, "overdue": False, "snoozed": False, "tags": [], "edits": ""}
-    stamps = dict.fromkeys(("opened_at", "entered_at", "last_alert_at"), now)
     with connection.cursor() as cursor:
-        cursor.execute(_AS_ITEMS + statement, (exactjson.dumps(sent), exactjson.dumps(new | stamps), *params))
+        cursor.execute(_AS_ITEMS + statement, (exactjson.dumps(sent), *params))
         return [[index for index, holds in enumerate(row) if holds] for row in cursor.fetchall()]
