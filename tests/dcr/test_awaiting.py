@@ -1,11 +1,12 @@
-from dcr.models import Request, Route
+from dcr.actions.raising import register
+from dcr.hubs.builtin import BuiltinHub
+from dcr.models import Route
+from tests.support.dcr_hub import approval
 from tests.support.engine import found
 
 
-def test_a_request_awaits_the_stewards_who_did_not_ask_for_it(office):
+def test_a_request_awaits_the_stewards_who_neither_asked_nor_registered(office, doctor):
     Route.objects.create()
-    pk = office.ask()
-    office.work()
-    Request.objects.filter(pk=pk).update(requester="third")
-    awaited = [found(actor, approval="me") for actor in (office.checker, office.steward, office.third, office.reader)]
+    pk = register(office.checker, approval(BuiltinHub(), doctor, ("LastName", "Silva", "Roy")).request).pk
+    awaited = [found(actor, approval="me") for actor in (office.third, office.steward, office.checker, office.reader)]
     assert awaited == [[pk], [], [], []]

@@ -99,17 +99,20 @@ def replace_words(said: dict[int, words.Lines]) -> None:
             SELECT new.summary, new.payload, kept,
                 concat(old.names, new.summary, new.payload, old.comments, old.added, kept)::tsvector
             FROM (
-                SELECT old.earlier || coalesce(string_agg(' ' || value || ' ', ''), '')
-                FROM unnest((string_to_array(trim(old.summary || old.payload), '  '))[:100]) value
-                WHERE octet_length(old.earlier) < %s AND octet_length(value) <= 500
-                    AND strpos(concat(old.earlier, new.summary, new.payload), ' ' || value || ' ') = 0
+                SELECT old.earlier || coalesce(string_agg(gone, ''), '')
+                FROM (
+                    SELECT ' ' || unnest((string_to_array(trim(old.summary || old.payload), '  '))[:100]) || ' '
+                    WHERE octet_length(old.earlier) < %s
+                ) said (gone)
+                WHERE octet_length(gone) <= 500 AND strpos(new.payload, gone) = 0 AND strpos(new.summary, gone) = 0
+                    AND strpos(old.earlier, gone) = 0
             ) replaced (kept)
         )
-        FROM (SELECT key::bigint, value ->> 1, value ->> 2 FROM jsonb_each(%s::jsonb)) new (id, summary, payload)
+        FROM jsonb_to_recordset(%s::jsonb) new (id bigint, summary text, payload text)
         WHERE item_id = new.id AND item_id = ANY(%s::bigint[])
             AND (old.summary, old.payload) <> (new.summary, new.payload)
         """,
         words.EARLIER_BYTES,
-        exactjson.dumps(said),
+        exactjson.dumps([{"id": pk, "summary": each.summary, "payload": each.payload} for pk, each in said.items()]),
         sql.array(said),
     )

@@ -21,8 +21,8 @@ EARLIER_BYTES = 4000
 CUT = "_"
 """The last word of a line that had no room for all of its text."""
 
-# No stored text holds a NUL, so it can mark where a value ends.
-_ASCII_WORD = re.compile(r"[a-z0-9]{1,100}|\0")
+_LONGEST_WORD = 100
+_ASCII_WORDS = bytes(ord(each.lower() if each.isalnum() or each == "\0" else " ") for each in map(chr, range(128))) * 2
 # Accents, Hebrew and Arabic vowel points, and what is invisible. Other marks, such as Devanagari's, spell the word.
 _IGNORED = re.compile(
     r"[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200c-\u200f\u2060\ufe00-\ufe0f]"
@@ -38,7 +38,9 @@ _UNSPACED = (
 @cache
 def _any_word() -> re.Pattern[str]:
     marks = "".join(each for each in map(chr, range(0x300, 0x10000)) if unicodedata.category(each)[0] == "M")
-    return re.compile(rf"(?=[\w{marks}])[{_UNSPACED}]|[^\W_](?:(?![{_UNSPACED}_])[\w{marks}]){{0,99}}|\0")
+    return re.compile(
+        rf"(?=[\w{marks}])[{_UNSPACED}]|[^\W_](?:(?![{_UNSPACED}_])[\w{marks}]){{0,{_LONGEST_WORD - 1}}}|\0"
+    )
 
 
 def fold(text: str) -> str:
@@ -51,12 +53,16 @@ def fold(text: str) -> str:
 
 def split(text: str) -> list[str]:
     """Letters, digits and marks only, so a word never needs quoting inside a tsvector or a tsquery."""
-    folded = fold(text)
-    return (_ASCII_WORD if folded.isascii() else _any_word()).findall(folded)
+    if text.isascii():
+        # The same as below, in a third of the time, which every new item pays.
+        found = text.replace("\0", " \0 ").encode().translate(_ASCII_WORDS).decode().split()
+        if len(text) <= _LONGEST_WORD or max(map(len, found), default=0) <= _LONGEST_WORD:
+            return found
+    return _any_word().findall(fold(text))
 
 
 def apart(values: Iterable[str]) -> str:
-    """One text, in which no phrase runs from one value into the next."""
+    """One text, in which no phrase runs from one value into the next. No stored text holds a NUL."""
     return "\0".join(values)
 
 
