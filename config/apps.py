@@ -4,7 +4,7 @@ from django.apps import AppConfig
 
 
 class WiringConfig(AppConfig):
-    """Brings the `up` command, the task queue's tables and the Celery app."""
+    """Brings the commands that run, back up and restore the product, the task queue's tables and the Celery app."""
 
     name = "config"
 

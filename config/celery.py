@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from celery import Celery
-from psycopg.conninfo import make_conninfo
 
 from config import environment
 
@@ -20,11 +19,10 @@ def broker(database: dict[str, Any], redis_url: str) -> dict[str, Any]:
             "broker_url": redis_url,
             "broker_transport_options": {"visibility_timeout": _REDELIVER_SECONDS},
         }
-    parts = {name: database[key] for key, name in environment.CONNECTION_PARTS.items() if database.get(key)}
     return {
         "broker_transport": "config.broker:Transport",
         "broker_transport_options": {
-            "conn_string": make_conninfo(**parts, **database.get("OPTIONS", {})),
+            "conn_string": environment.conninfo(database),
             "visibility_timeout": _REDELIVER_SECONDS,
             "polling_interval": 0.05,
         },

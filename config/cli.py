@@ -23,6 +23,10 @@ def main() -> None:
             from config.embedded import up
 
             up.main(sys.argv[2:])
+        elif sys.argv[1:2] in (["web"], ["worker"], ["beat"]):
+            from config.embedded import alone
+
+            alone.main(sys.argv[1], sys.argv[2:])
         else:
             from config import commands
 

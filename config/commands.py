@@ -23,7 +23,7 @@ _WITHOUT_DATABASE = {
     "squashmigrations",
     "startapp",
 }
-_ON_TABLES_AS_THEY_ARE = {"check", "dbshell", "inspectdb", "showmigrations", "sqlmigrate"}
+_ON_TABLES_AS_THEY_ARE = {"backup", "check", "dbshell", "inspectdb", "restore", "showmigrations", "sqlmigrate"}
 
 
 def run(argv: list[str]) -> None:

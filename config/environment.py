@@ -8,7 +8,7 @@ import environ
 import tzlocal
 from django.utils.functional import SimpleLazyObject
 from psycopg import ProgrammingError
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from config import stores
 from config.embedded.home import Home
@@ -43,6 +43,12 @@ def database_at(url: str) -> dict[str, Any]:
         raise Invalid("DATABASE_URL should look like postgres://USER:PASSWORD@HOST:5432/NAME.") from None
     parts = {setting: options.pop(name, "") for setting, name in CONNECTION_PARTS.items()}
     return {"ENGINE": "django.db.backends.postgresql", **parts, "OPTIONS": options}
+
+
+def conninfo(database: dict[str, Any]) -> str:
+    """Django's settings for a database, as PostgreSQL's client library takes them."""
+    parts = {name: database[key] for key, name in CONNECTION_PARTS.items() if database.get(key)}
+    return make_conninfo(**parts, **database.get("OPTIONS", {}))
 
 
 env = environ.Env()

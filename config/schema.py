@@ -1,16 +1,21 @@
 """Brings the database's tables up to date, one process at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from tracker.common import sql
 from tracker.common.errors import Unavailable
 
 _LOCK = int.from_bytes(b"migrate")
+_OUR_APPS = {"config", "tracker", "limits", "dcr", "extracts"}
+# A table that is there from the start of a restore to its end.
+RESTORING = "config_restoring"
 
 
 def connect() -> None:
@@ -21,14 +26,39 @@ def connect() -> None:
 
 
 @contextmanager
-def locked() -> Iterator[None]:
+def locked(*, restoring: bool = False) -> Iterator[None]:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
     try:
+        if not restoring:
+            require_whole()
         yield
     finally:
         # Closing unlocks, even where a failure has left the connection unusable.
         connection.close()
+
+
+def unfinished_restore() -> str | None:
+    """Where it was putting files."""
+    if RESTORING not in connection.introspection.table_names():
+        return None
+    return str(sql.run(f"SELECT * FROM {RESTORING}")[0][0])
+
+
+def require_whole() -> None:
+    if unfinished_restore() is not None:
+        raise Unavailable("A restore into this database has not finished. If it was cut short, run `restore` again.")
+
+
+def unknown(applied: Iterable[tuple[str, str]]) -> str | None:
+    """One of these migrations that only a later version has."""
+    known = MigrationLoader(None).disk_migrations
+    return next((f"{app}.{name}" for app, name in applied if app in _OUR_APPS and (app, name) not in known), None)
+
+
+def require_not_ahead() -> None:
+    if later := unknown(MigrationRecorder(connection).applied_migrations()):
+        raise Unavailable(f"A newer Action Tracker has migrated the database ({later}). Upgrade this one too.")
 
 
 def is_blank() -> bool:

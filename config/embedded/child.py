@@ -23,6 +23,15 @@ def prepare() -> None:
     preparation.prepare_desk()
 
 
+def prepare_role(role: str) -> None:
+    import django
+
+    django.setup()
+    from config.embedded import preparation
+
+    preparation.prepare_role(role)
+
+
 def prepare_demo(url: str, home: str) -> None:
     import django
 
@@ -61,6 +70,9 @@ def worker() -> None:
 
 
 def beat() -> None:
+    from config import leading
+
+    leading.wait_for_turn()
     _celery("beat")
 
 
@@ -84,7 +96,7 @@ def _die_with_the_supervisor() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_die_with_the_supervisor, daemon=True).start()
-    roles: list[Callable[..., None]] = [prepare, prepare_demo, web, worker, beat]
+    roles: list[Callable[..., None]] = [prepare, prepare_role, prepare_demo, web, worker, beat]
     try:
         {role.__name__: role for role in roles}[sys.argv[1]](*sys.argv[2:])
     except Refusal as refusal:

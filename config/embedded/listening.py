@@ -15,10 +15,10 @@ _BACKLOG = 2048
 
 
 @contextmanager
-def listen(host: str, port: int) -> Iterator[list[socket.socket]]:
+def listen(host: str, port: int, count: int | None = None) -> Iterator[list[socket.socket]]:
     """A listening socket for each web process."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(cores, _MOST_PROCESSES)
+    count = count or min(cores, _MOST_PROCESSES)
     with ExitStack() as stack:
         first = stack.enter_context(_claim(host, port))
         if sys.platform != "linux":

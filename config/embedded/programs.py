@@ -29,6 +29,13 @@ def find(major: int | None = None) -> Path | None:
     return None
 
 
+def every(program: str) -> Iterator[tuple[int, Path]]:
+    """Each installed copy of a client program, with its major version."""
+    for path in [shutil.which(program), *(folder / program for folder in _candidates())]:
+        if path and Path(path).exists() and (version := re.search(r"\d+", _output(path, "--version"))):
+            yield int(version[0]), Path(path)
+
+
 def _candidates() -> Iterator[Path]:
     if pg_config := shutil.which("pg_config"):
         yield Path(_output(pg_config, "--bindir"))

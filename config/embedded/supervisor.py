@@ -26,10 +26,10 @@ class Child:
 
 
 class Supervisor:
-    def __init__(self, environment: Mapping[str, str], lock: int) -> None:
-        """Every child inherits `lock`, by which a later supervisor knows that all of them are gone."""
+    def __init__(self, environment: Mapping[str, str], *locks: int) -> None:
+        """Every child inherits `locks`, by which a later supervisor knows that all of them are gone."""
         self._environment = dict(environment)
-        self._lock = lock
+        self._locks = locks
         self._children: list[Child] = []
         root = Path(__file__).resolve().parents[2]
         if (root / "manage.py").exists():
@@ -83,7 +83,7 @@ class Supervisor:
             [sys.executable, "-P", "-m", "config.embedded.child", *arguments],
             env=self._environment,
             stdin=subprocess.PIPE,
-            pass_fds=[self._lock, *descriptors],
+            pass_fds=[*self._locks, *descriptors],
             start_new_session=True,
         )
 

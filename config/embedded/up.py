@@ -4,6 +4,7 @@ import argparse
 import http.client
 import os
 import signal
+import socket
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,10 @@ class HoldsRealData(Conflict):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--demo", action="store_true", help="open a desk with sample users and alerts")
+    add_address(parser)
+
+
+def add_address(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument("--port", type=_port, default=8000, help="0 picks a free one (default: %(default)s)")
 
@@ -41,8 +46,7 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def run(*, demo: bool, host: str, port: int) -> None:
-    for number in _STOP_SIGNALS:
-        signal.signal(number, _stop)
+    stop_on_signals()
     environment = dict(os.environ)
     if not demo:
         _serve(Home.current(), environment, host, port, demo=False)
@@ -79,20 +83,32 @@ def _serve(home: Home, environment: dict[str, str], host: str, port: int, *, dem
             raise HoldsRealData(f"{home.path if cluster else 'The database at DATABASE_URL'} holds real data.")
         if status:
             raise Unavailable("Action Tracker did not start.")
-        web = [supervisor.start("web", str(each.fileno()), descriptors=[each.fileno()]) for each in listeners]
-        _wait_until_ready(address, web)
+        start_web(supervisor, listeners)
         # Only now, so that on a small machine they do not delay the first page.
         supervisor.start("worker")
         supervisor.start("beat")
         also = "" if url == f"http://{address}" else f" (here: http://{address}/)"
         _say(f"Action Tracker is ready at {url}/{also}\nIts home is {home.path}. Ctrl-C stops it.")
-
-        while True:
-            time.sleep(0.2)
-            _keep_running(cluster, supervisor)
+        keep_running(cluster, supervisor)
 
 
-def _keep_running(cluster: Cluster | None, supervisor: Supervisor) -> None:
+def stop_on_signals() -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _stop)
+
+
+def start_web(supervisor: Supervisor, listeners: Sequence[socket.socket]) -> None:
+    web = [supervisor.start("web", str(each.fileno()), descriptors=[each.fileno()]) for each in listeners]
+    _wait_until_ready(listening.local_address(listeners[0]), web)
+
+
+def keep_running(cluster: Cluster | None, supervisor: Supervisor) -> NoReturn:
+    while True:
+        time.sleep(0.2)
+        _restart_the_dead(cluster, supervisor)
+
+
+def _restart_the_dead(cluster: Cluster | None, supervisor: Supervisor) -> None:
     if cluster and not cluster.postmaster():
         print("PostgreSQL has stopped. Restarting it.", file=sys.stderr)
         try:

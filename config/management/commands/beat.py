@@ -1,0 +1,5 @@
+from config.management.commands._role import RoleCommand
+
+
+class Command(RoleCommand):
+    role = "beat"
