@@ -24,6 +24,7 @@ export class Connection {
   }
 
   follow(query) {
+    if (query === this.query) return;
     this.query = query;
     this.#subscribe();
     this.poll();

@@ -1,94 +1,147 @@
-// Joins the desk's parts. The address holds the view: its filters, and the open item.
+// Joins the desk's parts. Each follows the address, which holds the view and the open item.
 
+import { Address } from "./address.js";
+import { clockTime } from "./ages.js";
+import { Columns } from "./columns.js";
 import { Connection } from "./connection.js";
+import { Controls } from "./controls.js";
 import { Dialog } from "./dialog.js";
+import { Keys } from "./keys.js";
+import { isItem } from "./lines.js";
 import { List } from "./list.js";
 import { Pane } from "./pane.js";
-import { parse, request } from "./request.js";
+import { Picker } from "./picker.js";
+import { request } from "./request.js";
 import { Selection } from "./selection.js";
 
-const TYPING_PAUSE = 200;
 const SAID_FOR = 6_000;
+// A key that is held down, or a pointer that is passing, has not chosen yet.
+const REST = 90;
 const STATES = { live: "Live", polling: "Polling", stale: "Stale", ended: "Signed out" };
 
 const byId = (id) => document.getElementById(id);
 const desk = byId("desk");
-const filters = byId("filters");
 const first = JSON.parse(byId("first-news").textContent);
-let { catalog, counts } = first;
-let shownView = viewKey(first);
-
 const { user } = desk.dataset;
-const selection = new Selection({ body: byId("rows"), all: byId("select-all"), bar: byId("selection"), user });
+let { catalog, counts, view } = first;
+let saying, opening, pointing, pointed;
+
+const address = new Address(followAddress);
+const controls = new Controls({ address, desk, onNavigation: () => showCounts(counts) });
 const list = new List({
   scroller: byId("scroller"),
   body: byId("rows"),
   arrivals: byId("arrivals"),
   onChoose: choose,
-  onDrawn: () => selection.show(),
+  onFold: (key) => controls.fold(key),
+  onPoint: prefetchPointed,
+  onHold: () => connection.follow(liveQuery()),
+  dress: (row, line) => selection.dress(row, line),
 });
+const selection = new Selection({ list, bar: byId("selection"), user, membersOf, onTrouble: showTrouble });
 const pane = new Pane({
   element: byId("pane"),
   user,
   onClose: hidePane,
   onOpen: choose,
   onActed: () => connection.poll(),
+  onPutAway: moveOn,
   onTrouble: showTrouble,
 });
-const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: showTrouble });
+new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: showTrouble });
+new Columns({ element: byId("columns"), address, onTrouble: showTrouble });
+const picker = new Picker(byId("picker"));
+const keys = new Keys({ list, pane, selection, controls, picker, step, goTo, hidePane, say });
 const connection = new Connection({
   socketPath: "/ws/desk/",
   pollUrl: desk.dataset.poll,
-  query: viewQuery(),
+  query: liveQuery(),
   onNews: showNews,
   onState: showState,
 });
-list.update(first, true);
-list.select(pane.id);
+list.cursor = pane.id || null;
+showList(first, true);
 
-function filterQuery() {
-  const query = new URLSearchParams();
-  for (const field of filters.elements) {
-    if (field.value !== (field.dataset.default ?? "")) query.set(field.name, field.value);
+function liveQuery() {
+  return [address.query("view"), (list.isHeld || pane.id) && "hold=1"].filter(Boolean).join("&");
+}
+
+function followAddress() {
+  controls.show();
+  if (address.item !== pane.id) {
+    pane.open(address.item).then(prefetchNeighbours);
+    if (pane.id) list.point(pane.id);
   }
-  return query;
-}
-
-function viewQuery() {
-  const query = filterQuery();
-  if (pane.id) query.set("item", pane.id);
-  return query.toString();
-}
-
-// Differs when the filter does, or what the user may see.
-function viewKey({ view }) {
-  return `${filterQuery()} ${view.audiences}`;
-}
-
-function changeView() {
-  const query = viewQuery();
-  history.replaceState(null, "", query ? `?${query}` : location.pathname);
-  connection.follow(query);
+  connection.follow(liveQuery());
 }
 
 async function choose(id, { byKeyboard = false } = {}) {
-  if (!id || id !== pane.id) {
-    const opening = pane.open(id);
-    list.select(id);
-    changeView();
-    await opening;
-  }
+  clearTimeout(opening);
+  list.point(id);
+  address.amend({ item: id });
+  await pane.settled();
   if (byKeyboard) pane.element.focus();
 }
 
-function hidePane() {
-  list.focus(pane.id);
-  choose(0);
+function goTo(line, isPassing = false) {
+  list.goTo(line);
+  clearTimeout(opening);
+  if (!isItem(line)) return;
+  if (isPassing) opening = setTimeout(() => address.amend({ item: line }), REST);
+  else address.amend({ item: line });
 }
 
-function showOutcome({ item, saying }) {
+function step(by, isPassing) {
+  const line = list.beside(by);
+  if (line !== undefined) goTo(line, isPassing);
+  if (by > 0 && list.beside(by) === undefined && !byId("more").hidden) controls.showMore();
+}
+
+// Someone who closes or snoozes an item by keyboard wants the next one.
+function moveOn(id, deed) {
+  if (!keys.areInUse || id !== list.cursor) return;
+  const next = list.beside(+1, isItem) ?? list.beside(-1, isItem);
+  if (!next || next === id) return;
+  keys.forgetAhead();
+  const link = Object.assign(document.createElement("a"), { href: `?item=${id}`, textContent: `#${id}` });
+  link.addEventListener("click", (event) => (event.preventDefault(), choose(id)));
+  say([link, ` is ${deed}.`], "success");
+  goTo(next);
+  // A dialog that closes hands the focus back.
+  byId("dialog").addEventListener("close", () => list.focus(), { signal: AbortSignal.timeout(1_000) });
+}
+
+function hidePane() {
+  clearTimeout(opening);
+  address.amend({ item: null });
+  list.focus();
+}
+
+function prefetchNeighbours() {
+  for (const id of [list.beside(+1, isItem), list.beside(-1, isItem)]) if (pane.id && id && id !== pane.id) pane.prefetched.fetch(id);
+}
+
+function prefetchPointed(id) {
+  if (id === pointed) return;
+  pointed = id;
+  clearTimeout(pointing);
+  if (id) pointing = setTimeout(() => id !== pane.id && pane.prefetched.fetch(id), REST);
+}
+
+async function membersOf(key) {
+  const { status, text, sentence } = await request(`${desk.dataset.members}?${new URLSearchParams({ query: view.query, key })}`);
+  if (status !== 200) showTrouble(sentence || "No answer came from the server.");
+  return status === 200 ? JSON.parse(text).items : [];
+}
+
+function showOutcome({ item, saying, address: next }) {
   if (saying) say(saying, "success");
-  if (item) choose(item, { byKeyboard: true });
+  if (next !== undefined) {
+    address.go([next, pane.id && `item=${pane.id}`].filter(Boolean).join("&"));
+    controls.loadNavigation();
+  }
+  if (!item) list.settle();
+  else if (item !== pane.left) choose(item, { byKeyboard: true });
   connection.poll();
 }
 
@@ -98,46 +151,41 @@ function showTrouble(text) {
   else pane.complain(text);
 }
 
-let saying;
-function say(text, kind) {
-  Object.assign(byId("said"), { textContent: text, className: `notice ${kind}`, hidden: false });
+function say(parts, kind = "info") {
+  Object.assign(byId("said"), { className: `notice ${kind}`, hidden: false }).replaceChildren(...[parts].flat());
   clearTimeout(saying);
   saying = setTimeout(() => (byId("said").hidden = true), SAID_FOR);
 }
 
 function showNews(news) {
-  const isNewCatalog = "catalog" in news && news.catalog !== catalog;
-  const isNewView = "view" in news && viewKey(news) !== shownView;
-  if (isNewView) {
-    shownView = viewKey(news);
-    byId("scroller").scrollTop = 0;
-  }
-  if (isNewView || news.order || news.rows) list.update(news, isNewView);
-  if (news.total) byId("total").textContent = news.total;
+  showList(news, "view" in news && news.view.key !== view.key);
   if (news.counts) showCounts(news.counts);
+  if (news.rows) pane.prefetched.forget(Object.keys(news.rows));
   if (news.item) pane.hear(...news.item);
   if ("linked" in news) pane.hearOfLinks(news.linked);
-  if (isNewCatalog) {
+  if ("catalog" in news && news.catalog !== catalog) {
     catalog = news.catalog;
+    pane.prefetched.forget();
     pane.hear(pane.id);
-    loadNavigation();
+    controls.loadNavigation();
   }
+}
+
+function showList(news, afresh) {
+  if (news.view) controls.hear((view = news.view));
+  if (news.total) byId("total").textContent = news.total;
+  if ("can_grow" in news) byId("more").hidden = !news.can_grow;
+  selection.hear(news, afresh);
+  if (news.view || news.order || news.rows || "groups" in news) list.update(news, afresh);
+  selection.show();
 }
 
 function showCounts(latest) {
   counts = latest;
   for (const count of document.querySelectorAll("[data-count]")) {
-    count.textContent = count.dataset.value = counts[count.dataset.count] ?? "";
+    const text = counts[count.dataset.count] ?? "";
+    if (count.dataset.value !== text) count.textContent = count.dataset.value = text;
   }
-}
-
-async function loadNavigation() {
-  const { status, text } = await request(`${desk.dataset.navigation}?${filterQuery()}`);
-  if (status !== 200) return;
-  const focused = byId("navigation").querySelector(":focus")?.href;
-  byId("navigation").replaceChildren(parse(text));
-  [...byId("navigation").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
-  showCounts(counts);
 }
 
 function showState(state, heardAt, cause) {
@@ -150,7 +198,7 @@ function showState(state, heardAt, cause) {
   const trouble = byId("trouble");
   trouble.hidden = state === "live" || state === "polling";
   if (state === "stale") {
-    const time = new Date(heardAt).toLocaleTimeString();
+    const time = clockTime(heardAt);
     trouble.textContent = `This list is as it was at ${time}. ${cause || "The server is not answering."} It will catch up by itself.`;
   }
   if (state === "ended") {
@@ -159,40 +207,22 @@ function showState(state, heardAt, cause) {
     trouble.replaceChildren("You have been signed out. Anything that you had typed is kept. ", link);
     list.clear();
     selection.clear();
-    dialog.element.close();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    pane.prefetched.forget();
     pane.open(0);
-    byId("navigation").replaceChildren();
-    byId("total").textContent = "";
+    for (const id of ["navigation", "total"]) byId(id).replaceChildren();
   }
 }
 
-let typing;
-addEventListener("input", ({ target }) => {
-  if (target.form !== filters) return;
-  clearTimeout(typing);
-  typing = setTimeout(changeView, target.matches("select") ? 0 : TYPING_PAUSE);
-});
-filters.addEventListener("submit", (event) => event.preventDefault());
+function showNavigation(isShown) {
+  byId("navigation").hidden = !isShown;
+  byId("toggle-navigation").ariaExpanded = isShown;
+  localStorage.navigation = isShown ? "" : "hidden";
+}
 
-addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || dialog.isOpen) return;
-  if (target.matches("input:not([type=checkbox]), textarea, select")) {
-    if (key === "Escape" && target.matches("textarea")) pane.element.focus();
-    return;
-  }
-  const arrows = target === document.body || target.closest("#rows");
-  const action = {
-    j: () => list.step(+1),
-    k: () => list.step(-1),
-    ArrowDown: arrows && (() => list.step(+1)),
-    ArrowUp: arrows && (() => list.step(-1)),
-    x: pane.id && (() => selection.toggle(pane.id)),
-    c: () => byId("comment")?.focus(),
-    "/": () => byId("search").select(),
-    Escape: pane.id && hidePane,
-  }[key];
-  if (!action) return;
-  event.preventDefault();
-  action();
+showNavigation(!localStorage.navigation);
+byId("toggle-navigation").addEventListener("click", () => showNavigation(byId("navigation").hidden));
+addEventListener("click", ({ target }) => {
+  if (target.dataset.shows) byId(target.dataset.shows).showModal();
+  if (target.matches("dialog.reference")) target.close();
 });

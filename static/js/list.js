@@ -1,183 +1,221 @@
-// The list's rows. Whatever arrives or leaves, the row under the pointer stays where it is.
+// The list and its cursor. Whatever arrives or leaves, the row under the pointer, or under the keys' cursor, stays where it is.
 
-import { showAges } from "./ages.js";
-import { parse } from "./request.js";
+import { isItem, keeping, linesOf } from "./lines.js";
+import { lineOf, Rows } from "./rows.js";
 
-const idOf = (row) => Number(row.dataset.id);
-const topOf = (element) => element.getBoundingClientRect().top;
+// What the headings above and the selection's bar below may cover, in rows.
+const COVERED = 4;
+const ARRIVING_FOR = 2_500;
 
 export class List {
-  #rows = new Map();
-  #markup = new Map();
-  #order = new Set();
-  #oldestFirst = false;
-  #selected = 0;
+  // The lines as they are shown, with any that only stay so that nothing moves.
+  lines = [];
+  // The items and groups as the server last gave them.
+  order = [];
+  groups = new Map();
+  cursor = null;
+  #isGrouped = false;
+  #keepsGroups = false;
+  #belonging = new Set();
+  // Where the cursor goes on from, once its own line has left.
+  #successor = null;
   #pointer = null;
+  #followsKeys = false;
   // Whether the list was at its top when it began to scroll by itself, and so should go back there.
   #owesTop = false;
   #expectedScroll = 0;
   #unseen = new Set();
+  #arrivedAt = new Map();
 
-  constructor({ scroller, body, arrivals, onChoose, onDrawn }) {
-    Object.assign(this, { scroller, body, arrivals, onChoose, onDrawn });
-    for (const row of body.rows) this.#rows.set(idOf(row), row);
-    showAges(body);
+  constructor({ scroller, body, arrivals, onChoose, onFold, onPoint, onHold, dress }) {
+    Object.assign(this, { scroller, body, arrivals, onChoose, onFold, onHold, dress });
+    this.rows = new Rows(scroller, body);
     body.addEventListener("click", (event) => this.#click(event));
-    scroller.addEventListener("pointermove", (event) => (this.#pointer = event.pointerType === "touch" ? null : event));
-    scroller.addEventListener("pointerleave", () => this.#release());
+    scroller.addEventListener("pointermove", (event) => {
+      if (event.pointerType === "touch") return;
+      [this.#pointer, this.#followsKeys] = [event, false];
+      onPoint(Number(event.target.closest("tr")?.dataset.id));
+      onHold();
+    });
+    scroller.addEventListener("pointerleave", () => this.#followsKeys || this.settle());
     scroller.addEventListener("scroll", () => this.#scrolled());
-    arrivals.addEventListener("click", () => (scroller.scrollTop = 0));
+    new ResizeObserver(() => this.draw()).observe(scroller);
+    arrivals.addEventListener("click", () => this.toTop());
+  }
+
+  // Whether someone is looking at particular rows, which newer ones should therefore not push out.
+  get isHeld() {
+    return Boolean(this.#pointer || this.#followsKeys || this.scroller.scrollTop);
   }
 
   // A list that starts afresh owes nothing to what was there before.
-  update({ view, order, rows = {} }, afresh) {
-    if (view) this.#oldestFirst = view.oldest_first;
-    if (order) this.#order = new Set(order);
-    const pointed = afresh ? null : this.#pointed();
-    const anchor = pointed ?? (afresh ? null : this.#firstStaying());
-    const before = anchor && topOf(anchor);
-    const focused = this.body.contains(document.activeElement) && document.activeElement.closest("tr");
+  update({ view, order, groups, rows = {} }, afresh) {
+    if (view) this.#keepsGroups = view.groups_by_size;
+    if (order) this.order = order;
+    if (groups !== undefined) [this.#isGrouped, this.groups] = [Boolean(groups), new Map(groups?.map((each) => [each.key, each]))];
+    for (const [id, html] of Object.entries(rows)) this.rows.store(Number(id), html);
+    const before = afresh ? [] : this.lines;
+    const lines = linesOf(this.order, this.#isGrouped && [...this.groups.values()], this.#keepsGroups ? before : []);
+    this.#belonging = new Set(lines);
 
-    for (const [id, html] of Object.entries(rows)) this.#draw(Number(id), html, afresh);
-    this.#sweep(pointed);
-    this.#arrange();
-    this.#mark();
-    this.onDrawn();
+    const first = Math.floor(this.scroller.scrollTop / this.rows.height);
+    const held = afresh ? -1 : this.#heldPlace(first);
+    const anchor = held < 0 && first ? before.slice(first).find((line) => this.#belonging.has(line)) : before[held];
+    this.lines = held < 0 ? lines : keeping(lines, before, Math.min(first, held), held);
+    this.#noteChanges(before, afresh);
 
-    if (anchor) this.#scrollBy(topOf(anchor) - before, Boolean(pointed));
-    if (focused && !this.body.contains(document.activeElement)) this.focus(idOf(focused));
-    this.#countUnseen();
+    const moved = anchor === undefined ? 0 : this.lines.indexOf(anchor) - before.indexOf(anchor);
+    if (moved && held >= 0) this.#owesTop ||= !this.scroller.scrollTop;
+    if (afresh || (moved && held >= 0)) this.scroller.classList.toggle("holding", !afresh);
+    this.draw(afresh ? 0 : this.scroller.scrollTop + moved * this.rows.height);
   }
 
   clear() {
-    this.update({ order: [] }, true);
+    this.update({ order: [], groups: null }, true);
   }
 
-  select(id) {
-    this.#selected = id;
-    this.#mark();
+  // Lets go of the rows that were being kept in place.
+  settle() {
+    [this.#pointer, this.#followsKeys] = [null, false];
+    if (this.#owesTop) this.scroller.scrollTop = 0;
+    this.#owesTop = false;
+    this.update({}, false);
+    this.scroller.classList.remove("holding");
+    this.onHold();
   }
 
-  // Opens the row after or before the selected one, even if that one has left the list.
-  step(by) {
-    const direction = this.#oldestFirst ? by : -by;
-    const rows = by > 0 ? [...this.body.rows] : [...this.body.rows].reverse();
-    const row = rows.find((row) => !this.#selected || (idOf(row) - this.#selected) * direction > 0);
-    if (!row) return;
-    this.onChoose(idOf(row));
-    row.querySelector("a").focus({ preventScroll: true });
-    row.scrollIntoView({ block: "nearest" });
+  toTop() {
+    this.#owesTop = true;
+    this.settle();
   }
 
-  focus(id) {
-    this.#nearest(id)?.querySelector("a").focus({ preventScroll: true });
+  draw(top = this.scroller.scrollTop) {
+    const focused = this.body.contains(document.activeElement) && lineOf(document.activeElement.closest("tr"));
+    const span = [...this.scroller.querySelectorAll("th")].filter((cell) => cell.checkVisibility()).length;
+    this.rows.draw(this.lines, top, (row, line) => this.#dress(row, line, span));
+    // Only one row is a tab stop. The arrow keys reach the others.
+    const stop = this.rows.element(this.cursor) ?? this.body.firstElementChild;
+    for (const row of this.body.rows) handleOf(row).tabIndex = row === stop ? 0 : -1;
+    if (top !== this.scroller.scrollTop) {
+      this.scroller.scrollTop = top;
+      this.#expectedScroll = this.scroller.scrollTop;
+    }
+    if (focused !== false && !this.body.contains(document.activeElement)) this.focus(focused);
+    this.#countUnseen();
+  }
+
+  point(line) {
+    [this.cursor, this.#successor] = [line, null];
+    this.draw();
+  }
+
+  // The line after or before the cursor, even if the cursor's own has left the list.
+  beside(by, accepts = () => true) {
+    let place = this.lines.indexOf(this.cursor);
+    if (place < 0 && this.#successor === null) return this.lines.find(accepts);
+    if (place < 0) place = this.lines.indexOf(this.#successor) - (by > 0 ? 1 : 0);
+    const onward = by > 0 ? this.lines.slice(place + 1) : this.lines.slice(0, Math.max(place, 0)).reverse();
+    return onward.find((line) => this.#belonging.has(line) && accepts(line));
+  }
+
+  // Moves the cursor as the keys do, and brings it into sight.
+  goTo(line) {
+    [this.cursor, this.#successor, this.#pointer, this.#followsKeys, this.#owesTop] = [line, null, null, true, false];
+    const [place, { height }] = [this.lines.indexOf(line), this.rows];
+    const lowest = (place + 1 + COVERED) * height - this.scroller.clientHeight;
+    this.draw(Math.max(0, Math.min(Math.max(this.scroller.scrollTop, lowest), place * height)));
+    this.focus(line);
+    this.onHold();
+  }
+
+  focus(line = this.cursor) {
+    const row = this.rows.element(line) ?? this.rows.element(this.#successor);
+    if (row) handleOf(row).focus({ preventScroll: true });
+  }
+
+  groupOf(line) {
+    return this.lines.slice(0, this.lines.indexOf(line) + 1).findLast((each) => !isItem(each));
+  }
+
+  between(one, other) {
+    const [from, to] = [this.lines.indexOf(one), this.lines.indexOf(other)].sort((a, b) => a - b);
+    return from < 0 ? [other] : this.lines.slice(from, to + 1).filter((line) => this.#belonging.has(line));
   }
 
   #click(event) {
     const row = event.target.closest("tr");
     if (!row || event.target.matches("input") || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    const byKeyboard = event.detail === 0;
-    row.querySelector("a").focus({ preventScroll: true, focusVisible: byKeyboard });
-    this.onChoose(idOf(row), { byKeyboard });
+    const [line, byKeyboard] = [lineOf(row), event.detail === 0];
+    handleOf(row).focus({ preventScroll: true, focusVisible: byKeyboard });
+    if (isItem(line)) return this.onChoose(line, { byKeyboard });
+    this.point(line);
+    this.onFold(line);
   }
 
-  #draw(id, html, afresh) {
-    let row = this.#rows.get(id);
-    if (row && this.#markup.get(id) === html) return;
-    this.#markup.set(id, html);
-    const drawn = parse(html).querySelector("tr");
-    showAges(drawn);
-    if (!row) {
-      this.#rows.set(id, drawn);
-      if (!afresh) {
-        drawn.classList.add("arrived");
-        this.#unseen.add(id);
+  #dress(row, line, span) {
+    row.ariaCurrent = line === this.cursor ? "true" : null;
+    row.classList.toggle("gone", !this.#belonging.has(line));
+    row.classList.toggle("arrived", this.#arrivedAt.has(line));
+    const group = this.groups.get(line);
+    if (group) {
+      row.cells[0].colSpan = span;
+      row.querySelector("input").ariaLabel = `Select all of ${group.label}`;
+      handleOf(row).ariaExpanded = group.shown > 0;
+      const part = group.shown && group.shown < group.count ? `${group.shown.toLocaleString()} of ` : "";
+      say(row.querySelector("b"), group.label);
+      say(row.querySelector(".count"), part + group.count.toLocaleString());
+      say(row.querySelector(".severity"), group.severity).className = `severity ${group.severity}`;
+    }
+    this.dress(row, line);
+  }
+
+  // The place of the line that must not move, or -1.
+  #heldPlace(first) {
+    if (this.#pointer) {
+      const row = document.elementFromPoint(this.#pointer.clientX, this.#pointer.clientY)?.closest("#rows tr");
+      return row ? this.lines.indexOf(lineOf(row)) : -1;
+    }
+    const place = this.#followsKeys && this.#belonging.size ? this.lines.indexOf(this.cursor) : -1;
+    return place >= first && place <= first + this.scroller.clientHeight / this.rows.height ? place : -1;
+  }
+
+  #noteChanges(before, afresh) {
+    const [old, present, now] = [new Set(before), new Set(this.lines), Date.now()];
+    this.rows.forgetAllBut(present);
+    const place = before.indexOf(present.has(this.cursor) ? null : (this.#successor ?? this.cursor));
+    if (afresh) this.#successor = null;
+    if (place >= 0) this.#successor = before.slice(place).find((line) => present.has(line)) ?? this.lines.at(-1) ?? null;
+    for (const [id, at] of this.#arrivedAt) if (now - at > ARRIVING_FOR) this.#arrivedAt.delete(id);
+    // Older items come into the list too, as a group unfolds or others leave, and those are no news.
+    const newest = before.reduce((most, line) => (isItem(line) && line > most ? line : most), 0);
+    if (afresh) this.#unseen.clear();
+    else if (newest || !this.#isGrouped) {
+      for (const line of this.lines) {
+        if (!isItem(line) || line < newest || old.has(line)) continue;
+        this.#unseen.add(line);
+        this.#arrivedAt.set(line, now);
       }
-      return;
     }
-    // Cell by cell, so that focus stays, and a click that has begun still lands.
-    row.classList.toggle("closed", drawn.classList.contains("closed"));
-    for (const [index, cell] of [...drawn.cells].entries()) {
-      if (index && !cell.isEqualNode(row.cells[index])) row.cells[index].replaceWith(cell);
-    }
-  }
-
-  // Removes the rows that no longer belong. One in sight that holds up the pointer's row is only struck out.
-  #sweep(pointed) {
-    const leaving = [...this.#rows].filter(([id]) => !this.#order.has(id));
-    const [from, to] = pointed ? [topOf(this.scroller), topOf(pointed)] : [Infinity, 0];
-    const holding = new Set(leaving.filter(([, row]) => topOf(row) >= from && topOf(row) <= to).map(([id]) => id));
-    for (const [id, row] of this.#rows) {
-      row.classList.toggle("gone", holding.has(id));
-      if (this.#order.has(id) || holding.has(id)) continue;
-      row.remove();
-      for (const each of [this.#rows, this.#markup, this.#unseen]) each.delete(id);
-    }
-  }
-
-  #arrange() {
-    let next = this.body.firstElementChild;
-    for (const id of [...this.#rows.keys()].sort((a, b) => (this.#oldestFirst ? a - b : b - a))) {
-      const row = this.#rows.get(id);
-      if (row === next) next = next.nextElementSibling;
-      else this.body.insertBefore(row, next);
-    }
-  }
-
-  // Only one row is a tab stop. The arrow keys reach the others.
-  #mark() {
-    const stop = this.#rows.get(this.#selected) ?? this.body.firstElementChild;
-    for (const [id, row] of this.#rows) {
-      row.ariaCurrent = id === this.#selected ? "true" : null;
-      row.querySelector("a").tabIndex = row === stop ? 0 : -1;
-    }
-  }
-
-  #nearest(id) {
-    const rows = [...this.body.rows];
-    return rows.find((row) => (this.#oldestFirst ? idOf(row) >= id : idOf(row) <= id)) ?? rows.at(-1);
-  }
-
-  #pointed() {
-    if (!this.#pointer) return null;
-    return document.elementFromPoint(this.#pointer.clientX, this.#pointer.clientY)?.closest("#rows tr") ?? null;
-  }
-
-  // Someone who has scrolled down keeps their place too.
-  #firstStaying() {
-    if (!this.scroller.scrollTop) return null;
-    const top = topOf(this.scroller);
-    return [...this.body.rows].find((row) => this.#order.has(idOf(row)) && topOf(row) >= top) ?? null;
-  }
-
-  #scrollBy(distance, forPointer) {
-    if (!distance) return;
-    if (forPointer) {
-      this.#owesTop ||= !this.scroller.scrollTop;
-      this.scroller.classList.add("holding");
-    }
-    this.scroller.scrollTop += distance;
-    this.#expectedScroll = this.scroller.scrollTop;
   }
 
   #scrolled() {
     if (this.scroller.scrollTop !== this.#expectedScroll) this.#owesTop = false;
-    this.#countUnseen();
-  }
-
-  #release() {
-    this.#pointer = null;
-    if (this.#owesTop) this.scroller.scrollTop = 0;
-    this.#owesTop = false;
-    this.update({}, false);
-    this.scroller.classList.remove("holding");
+    this.draw();
+    this.onHold();
   }
 
   #countUnseen() {
-    const top = topOf(this.scroller);
-    for (const id of this.#unseen) if (topOf(this.#rows.get(id)) > top + 15) this.#unseen.delete(id);
+    const above = this.lines.slice(0, Math.round(this.scroller.scrollTop / this.rows.height));
+    this.#unseen = new Set(above.filter((line) => this.#unseen.has(line)));
     this.arrivals.hidden = !this.#unseen.size;
-    this.arrivals.textContent = `↑ ${this.#unseen.size} new`;
+    say(this.arrivals, `↑ ${this.#unseen.size.toLocaleString()} new`);
   }
+}
+
+const handleOf = (row) => row.querySelector("a, button");
+
+function say(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+  return element;
 }

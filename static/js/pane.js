@@ -1,6 +1,7 @@
 // The open item. It is fetched whole, and only the regions that differ are replaced.
 
 import { Lock } from "./lock.js";
+import { Prefetched } from "./prefetch.js";
 import { NO_ANSWER, parse, request } from "./request.js";
 
 const REFRESH_GAP = 250;
@@ -10,6 +11,10 @@ const PANEL_GAP = 10_000;
 export class Pane {
   id = 0;
   lock = new Lock();
+  prefetched = new Prefetched();
+  // The item that the reader has just put away and moved on from, if any.
+  left = 0;
+  #busy = null;
   // How many alerts the item had when it was opened.
   #counted = 0;
   #markup = new Map();
@@ -21,11 +26,16 @@ export class Pane {
   // An answer counts only if nothing has been asked since.
   #ticket = 0;
   #aimedAt = null;
+  // "closed", "snoozed" or nothing, as the item was before the reader acted.
+  #wasAway = "";
 
-  constructor({ element, user, onClose, onOpen, onActed, onTrouble }) {
-    Object.assign(this, { element, user, onActed, onTrouble });
+  constructor({ element, user, onClose, onOpen, onActed, onPutAway, onTrouble }) {
+    Object.assign(this, { element, user, onActed, onPutAway, onTrouble });
     if (this.#form) this.#adopt();
-    element.addEventListener("submit", (event) => this.#submit(event));
+    element.addEventListener("submit", (event) => {
+      event.preventDefault();
+      if (!this.#isPosting) this.#busy = this.#submit(event);
+    });
     element.addEventListener("input", ({ target }) => (target.name === "text" ? this.#typed() : (target.dataset.chosen = "")));
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.querySelector("#post-comment")?.click();
@@ -91,7 +101,23 @@ export class Pane {
     if (!this.id) return;
     if (posted && this.#form) this.#dropDraft(this.#form, this.#draftKey, posted);
     if (acted) this.#marks = new URLSearchParams();
+    const { id } = this;
+    this.left = 0;
     await this.#load();
+    if (acted && id === this.id) this.#noteIfPutAway();
+  }
+
+  // Resolves once the item is shown, with the outcome of whatever was last asked of it.
+  async settled() {
+    for (let awaited; awaited !== this.#busy; await awaited) awaited = this.#busy;
+  }
+
+  #noteIfPutAway() {
+    const { id } = this;
+    const { away } = this.#form?.dataset ?? {};
+    if (away && away !== this.#wasAway) this.onPutAway(id, away);
+    if (id === this.id) this.#wasAway = away;
+    else this.left = id;
   }
 
   async open(id) {
@@ -103,7 +129,7 @@ export class Pane {
     this.#ticket++;
     // Until the new item arrives, the old one must take no clicks or typing.
     this.element.inert = Boolean(id);
-    if (id) await this.#load();
+    if (id) await (this.#busy = this.#load({ early: this.prefetched.take(id) }));
     else this.element.replaceChildren();
   }
 
@@ -132,11 +158,12 @@ export class Pane {
     return `/items/${this.id}/?${new URLSearchParams([...marks, ...(this.#counted ? [["counted", this.#counted]] : [])])}`;
   }
 
-  async #load({ quietly = false } = {}) {
+  // An `early` answer may be out of date, in which case the server soon says so.
+  async #load({ quietly = false, early = null } = {}) {
     const ticket = ++this.#ticket;
     this.#isOutdated = false;
     this.#isLoading = true;
-    const answer = await request(this.#url(this.#marks));
+    const answer = await (early ?? request(this.#url(this.#marks)));
     if (ticket === this.#ticket) {
       const form = parse(answer.text).querySelector("form[data-item]");
       if (form) this.#show(form, quietly);
@@ -156,9 +183,8 @@ export class Pane {
   }
 
   async #submit(event) {
-    event.preventDefault();
     const question = event.submitter?.dataset.confirm;
-    if (this.#isPosting || (question && !confirm(question))) return;
+    if (question && !confirm(question)) return;
     const [form, button, draftKey, ticket] = [event.target, event.submitter, this.#draftKey, ++this.#ticket];
     const text = form.elements.text.value;
     const body = new URLSearchParams(new FormData(form, button));
@@ -183,6 +209,7 @@ export class Pane {
     if (button.name === "override") this.beginEditing();
     else this.endEditing();
     this.onActed();
+    if (answer.status === 200) this.#noteIfPutAway();
   }
 
   // Whatever was typed while the request was on its way stays.
@@ -207,7 +234,8 @@ export class Pane {
       return this.#adopt();
     }
     this.#revision = Number(fresh.dataset.revision);
-    this.#form.dataset.linked = fresh.dataset.linked;
+    Object.assign(this.#form.dataset, { linked: fresh.dataset.linked, away: fresh.dataset.away });
+    if (quietly && !document.querySelector("#dialog[open]")) this.#wasAway = fresh.dataset.away;
     if (!fresh.querySelector("[data-own-lock]")) this.lock.doubt();
     if (quietly && !this.#aimedAt && this.element.querySelector("button[name]:hover")) {
       // A click that is already on its way was meant for the buttons as they were.
@@ -234,6 +262,7 @@ export class Pane {
     this.id = Number(form.dataset.item);
     this.#revision = Number(form.dataset.revision);
     this.#counted = Number(form.dataset.alerts);
+    this.#wasAway = form.dataset.away;
     this.#marks.set("seen", form.elements.version.value);
     this.#markup = new Map([...form.querySelectorAll("[data-region]")].map((each) => [each.dataset.region, each.innerHTML]));
     form.elements.text.value ||= sessionStorage.getItem(this.#draftKey) ?? "";

@@ -1,66 +1,133 @@
 // The ticked items. They stay ticked from view to view, so that a case can gather items of several trackers.
 
+import { isItem } from "./lines.js";
+import { lineOf } from "./rows.js";
+
 export class Selection {
+  // The view's query while all that match it are selected, and otherwise null.
+  matching = null;
   #ids;
   #anchor = null;
+  // The items that each group had when it was ticked.
+  #members = new Map();
+  #view = { query: "", matches: "", has_more: false };
 
-  constructor({ body, all, bar, user }) {
-    Object.assign(this, { body, all, bar, key: `selection:${user}` });
+  // `membersOf` resolves to the items of a group, also those that are not shown.
+  constructor({ list, bar, user, membersOf, onTrouble }) {
+    Object.assign(this, { list, bar, membersOf, onTrouble, key: `selection:${user}` });
     this.#ids = new Set(JSON.parse(sessionStorage.getItem(this.key) ?? "[]"));
-    body.addEventListener("click", (event) => event.target.matches("input") && this.#tick(event));
-    all.addEventListener("click", () => this.#set([...body.rows], all.checked));
+    list.scroller.addEventListener("click", (event) => {
+      if (event.target.id === "select-all") this.#setAll(event.target.checked);
+      else if (event.target.closest("#rows tr")) this.#click(event);
+    });
     bar.querySelector("[data-clear]").addEventListener("click", () => this.clear());
+    bar.querySelector("#select-matching").addEventListener("click", () => this.#match());
   }
 
   get ids() {
     return [...this.#ids];
   }
 
-  toggle(id) {
-    if (!this.#ids.delete(id)) this.#add(id);
+  get isEmpty() {
+    return this.matching === null && !this.#ids.size;
+  }
+
+  hear(news, afresh) {
+    if (afresh) {
+      this.matching = null;
+      this.#members.clear();
+    }
+    const { view: { query } = this.#view, matches = this.#view.matches, has_more = this.#view.has_more } = news;
+    this.#view = { query, matches, has_more };
+  }
+
+  toggle(line) {
+    this.#anchor = line;
+    return this.set([line], !this.#has(line));
+  }
+
+  async set(lines, on) {
+    const groups = lines.filter((line) => !isItem(line));
+    for (const key of groups) if (on || !this.#members.has(key)) this.#members.set(key, await this.membersOf(key));
+    if (this.matching !== null && on) return this.#keep();
+    if (this.matching !== null) [this.matching, this.#ids] = [null, new Set(this.list.order)];
+    const ids = new Set(lines.flatMap((line) => (isItem(line) ? line : this.#members.get(line))));
+    const [wanted, most] = [on ? this.#ids.union(ids) : this.#ids.difference(ids), Number(this.bar.dataset.most)];
+    if (wanted.size <= most) this.#ids = wanted;
+    else this.onTrouble(`Up to ${most.toLocaleString()} items can be ticked. For more, narrow the view and select all that match.`);
     this.#keep();
   }
 
+  // First the rows of the list, and then all that match.
+  widen() {
+    if (this.list.order.every((id) => this.#ids.has(id)) && this.#view.has_more) this.#match();
+    else this.#setAll(true);
+  }
+
   clear() {
+    this.matching = null;
+    this.#ids.clear();
+    this.#members.clear();
+    this.#keep();
+  }
+
+  dress(row, line) {
+    const box = row.querySelector("input");
+    box.checked = this.#has(line);
+    box.indeterminate = !box.checked && Boolean(this.#members.get(line)?.some((id) => this.#ids.has(id)));
+    row.classList.toggle("ticked", box.checked);
+  }
+
+  show() {
+    const { order, groups } = this.list;
+    const isAll = this.matching !== null;
+    const ticked = order.filter((id) => this.#ids.has(id)).length;
+    const all = document.getElementById("select-all");
+    all.checked = isAll || (ticked > 0 && ticked === order.length && !groups.size);
+    all.indeterminate = !all.checked && ticked > 0;
+    const elsewhere = groups.size ? 0 : this.#ids.size - ticked;
+    const some = `${this.#ids.size.toLocaleString()} selected${elsewhere ? `, ${elsewhere.toLocaleString()} not in this list` : ""}`;
+    const text = isAll ? `All ${this.#view.matches} that match are selected` : some;
+    const [count, offer] = [this.bar.querySelector("b"), this.bar.querySelector("#select-matching")];
+    if (count.textContent !== text) count.textContent = text;
+    offer.hidden = isAll || !(this.#view.has_more || ticked < order.length);
+    offer.querySelector("span").textContent = this.#view.matches;
+    for (const button of this.bar.querySelectorAll("button[data-most]")) button.disabled = isAll || this.#ids.size > button.dataset.most;
+    this.bar.hidden = this.isEmpty;
+  }
+
+  #has(line) {
+    if (this.matching !== null) return true;
+    if (isItem(line)) return this.#ids.has(line);
+    const members = this.#members.get(line) ?? [];
+    return members.length > 0 && members.every((id) => this.#ids.has(id));
+  }
+
+  #click({ target, shiftKey }) {
+    if (!target.matches("input") && !(shiftKey && !target.matches("a"))) return;
+    const line = lineOf(target.closest("tr"));
+    const from = this.#anchor ?? this.list.cursor;
+    const range = shiftKey ? this.list.between(from, line) : [line];
+    this.#anchor = line;
+    // A range takes the groups that are folded, and of the others only the rows in it.
+    this.set(range.filter((each) => each === line || !this.list.groups.get(each)?.shown), !this.#has(line));
+  }
+
+  #setAll(on) {
+    if (on && (this.list.groups.size || this.list.order.length > this.bar.dataset.most)) this.#match();
+    else if (!on && this.matching !== null) this.clear();
+    else this.set(this.list.order, on);
+  }
+
+  #match() {
+    this.matching = this.#view.query;
     this.#ids.clear();
     this.#keep();
   }
 
-  show() {
-    const { rows } = this.body;
-    let ticked = 0;
-    for (const row of rows) ticked += row.querySelector("input").checked = this.#ids.has(Number(row.dataset.id));
-    this.all.checked = ticked > 0 && ticked === rows.length;
-    this.all.indeterminate = ticked > 0 && ticked < rows.length;
-    const elsewhere = this.#ids.size - ticked;
-    const text = `${this.#ids.size.toLocaleString()} selected${elsewhere ? `, ${elsewhere} not in this list` : ""}`;
-    const count = this.bar.querySelector("b");
-    if (count.textContent !== text) count.textContent = text;
-    this.bar.hidden = !this.#ids.size;
-  }
-
-  #tick({ target, shiftKey }) {
-    const row = target.closest("tr");
-    const other = shiftKey && this.#anchor?.isConnected ? this.#anchor : row;
-    const [from, to] = [row.sectionRowIndex, other.sectionRowIndex].sort((a, b) => a - b);
-    this.#anchor = row;
-    this.#set([...this.body.rows].slice(from, to + 1), target.checked);
-  }
-
-  #set(rows, on) {
-    for (const id of rows.map((row) => Number(row.dataset.id))) {
-      if (on) this.#add(id);
-      else this.#ids.delete(id);
-    }
-    this.#keep();
-  }
-
-  #add(id) {
-    if (this.#ids.size < Number(this.bar.dataset.most)) this.#ids.add(id);
-  }
-
   #keep() {
     sessionStorage.setItem(this.key, JSON.stringify(this.ids));
+    this.list.draw();
     this.show();
   }
 }

@@ -1,58 +1,66 @@
-"""The desk's list: the first or last so many items that match, as HTML, with the queues' counts."""
+"""The desk's list: the items of a view as HTML, with the queues' counts and word of the open item."""
 
 import time
 from collections.abc import Mapping
 from typing import Any
 
-from django.template.loader import get_template
-
 from tracker.access import Access
 from tracker.common import exactjson
 from tracker.common.web import whole_number
-from tracker.live.round import Round, sight
-from tracker.live.subscription import DEFAULT_MAX_ROWS
-from tracker.queries import links, lists
+from tracker.live import drawing
+from tracker.live.listing import Folding, Listed, Listing
+from tracker.live.round import Round
+from tracker.queries import groups, links, lists
 from tracker.queries.filters import ItemFilter
 from tracker.queries.links import Linked
-from tracker.queries.rows import shown_item
+from tracker.queries.views import ItemView, usual_filters
 
-MOST_ROWS = 5000
 # Drawing rows holds up every other viewer, so a long list arrives over several rounds.
-ROWS_A_ROUND = 500
+ROWS_A_ROUND = 200
 HEARTBEAT_SECONDS = 4
 LINKS_SHOWN = 200
+_AWAKE = ItemFilter(snoozed="false")
 
 
 class Window:
-    """`query` is the desk's own: a filter, `max_rows`, and the `item` that is open beside the list."""
+    """`query` is the desk's own: a view, which groups are folded, and the `item` that is open beside the list."""
 
     def __init__(self, query: Mapping[str, Any]) -> None:
-        given = dict(query.items())
-        self.max_rows = whole_number(given.pop("max_rows", "") or DEFAULT_MAX_ROWS, "max_rows", -(10**9), 10**9)
-        self.item_id = whole_number(given.pop("item", "") or 0, "item", 0, lists.MAX_ID)
-        if not given.get("queue"):
-            given.setdefault("state", "open")
-        self.wanted = ItemFilter.parse(given)
-        self._held: dict[int, int] = {}
+        self.view = ItemView.parse(query)
+        self.wanted = self.view.wanted
+        self.item_id = whole_number(query.get("item") or 0, "item", 0, lists.MAX_ID)
+        self._folding, self._holds = Folding.parse(query), bool(query.get("hold"))
+        self._listing = Listing(self.view)
+        self._listed: Listed | None = None
+        # The rows that the page has as they now are.
+        self._held: set[int] = set()
         self._sent: dict[str, Any] = {}
+        self._head = ""
         self._item: list[int] | None = None
         self._linked: list[Linked] = []
-        # While the list shows every match, only those and what has changed since can match now. That spares
-        # searching the whole table, every round, for a filter that few items pass.
-        self._candidates: frozenset[int] | None = None
         self._sent_at = 0.0
         self._is_behind = True
 
     def continue_from(self, previous: "Window") -> None:
-        """Do not send again the rows that the same page already has."""
-        self._held, self._sent = previous._held, {"catalog": previous._sent.get("catalog")}
+        """Neither read nor send again what the same page already has. Opening an item then costs the list nothing."""
+        self._sent = {name: value for name, value in previous._sent.items() if name not in ("item", "linked")}
+        if self.view.columns == previous.view.columns:
+            self._held = previous._held
+        if self.view.query == previous.view.query:
+            self._listing, self._head = previous._listing, previous._head
+            if self._folding == previous._folding and self._holds >= previous._holds:
+                self._listed = previous._listed
+        elif self.view.identity == previous.view.identity:
+            self._listing.unfold = previous._listing.unfold
 
     def notice(self, changed: frozenset[int]) -> None:
-        self._is_behind |= bool(changed)
-        if changed and (self.item_id in changed or any(each.other.pk in changed for each in self._linked)):
+        if not changed:
+            return
+        self._is_behind, self._listed = True, None
+        self._held -= changed
+        self._listing.notice(changed)
+        if self.item_id in changed or any(each.other.pk in changed for each in self._linked):
             self._item = None
-        if self._candidates is not None and changed:
-            self._candidates = self._candidates | changed if len(self._candidates) + len(changed) <= MOST_ROWS else None
 
     def frames(self, round_: Round, access: Access) -> list[str]:
         is_current = not self._is_behind and self._sent.get("catalog") == access.catalog.epoch
@@ -63,49 +71,59 @@ class Window:
         self._sent_at = time.monotonic()
         return [exactjson.dumps({"type": "news", **news})]
 
-    def news(self, round_: Round, access: Access, most_rows: int = MOST_ROWS) -> dict[str, Any]:
+    def news(self, round_: Round, access: Access, most_rows: int | None = None) -> dict[str, Any]:
         """Whatever differs from what was last sent. The first time, that is everything."""
         if self._sent.get("catalog") != access.catalog.epoch:
-            self._held, self._item, self._candidates = {}, None, None
-        size = min(abs(self.max_rows) or MOST_ROWS, MOST_ROWS)
-        revisions, total = round_.once(
-            ("window", sight(access, self.wanted), self.max_rows), lambda: self._read(round_, access, size)
-        )
-        self._candidates = frozenset(revisions) if len(revisions) < size else None
-        outdated = [pk for pk, revision in revisions.items() if self._held.get(pk) != revision]
-        self._is_behind = len(outdated) > most_rows
-        rows = _drawn(round_, access, {pk: revisions[pk] for pk in outdated[:most_rows]})
-        self._held = {
-            pk: revision if pk in rows else self._held[pk]
-            for pk, revision in revisions.items()
-            if pk in rows or pk in self._held
-        }
+            self._held, self._item, self._listed = set(), None, None
+            self._listing.forget()
+        if self._listed is None:
+            self._listed = self._listing.read(round_, access, self._folding, holds=self._holds)
+        return self._differences(round_, access, self._listed, most_rows)
+
+    def excuse(self, round_: Round, access: Access, cause: str) -> dict[str, Any]:
+        """The news of a list that could not be read."""
+        return self._differences(round_, access, Listed([], lists.Total(0, True), False, summary="Stopped"), 0, cause)
+
+    def _differences(
+        self, round_: Round, access: Access, listed: Listed, most_rows: int | None, cause: str = ""
+    ) -> dict[str, Any]:
+        self._held.intersection_update(listed.order)
+        outdated = [pk for pk in listed.order if pk not in self._held]
+        due = outdated[:most_rows]
+        rows = drawing.rows(round_, access, self.view, due)
         state = {
             "catalog": access.catalog.epoch,
+            "view": self._described(access, cause),
             # Rows that are yet to be drawn too, or a page that has them from before would drop them meanwhile.
-            "order": list(revisions),
-            "view": {"oldest_first": self.max_rows > 0, "audiences": sorted(access.audiences)},
-            "total": f"{len(revisions):,} of {total}",
+            "order": listed.order,
+            "groups": listed.groups,
+            "total": listed.summary,
+            "matches": str(listed.total),
+            "has_more": len(listed.order) < listed.total.number or not listed.total.is_exact,
+            "can_grow": listed.can_grow,
             "counts": round_.once(("counts", access.audiences), lambda: _counts(round_, access)),
             "item": self._open_item(access),
             "linked": links.versions(self._linked),
         }
         news = {name: value for name, value in state.items() if name not in self._sent or self._sent[name] != value}
-        self._sent = state
+        self._held.update(due)
+        self._sent, self._is_behind = state, len(due) < len(outdated)
         return news | {"rows": rows} if rows else news
 
-    def _read(self, round_: Round, access: Access, size: int) -> tuple[dict[int, int], lists.Total]:
-        oldest_first = self.max_rows > 0
-        if self._candidates is None or self.wanted.is_by_place_only:
-            ids = lists.page_ids(access, self.wanted, size, oldest_first=oldest_first)
-        else:
-            matching = self.wanted.matching(access).filter(pk__in=self._candidates)
-            ids = sorted(matching.values_list("pk", flat=True), reverse=not oldest_first)[:size]
-        found = dict(access.items().filter(pk__in=ids).values_list("pk", "revision"))
-        total = (
-            lists.Total(len(ids), True) if len(ids) < size else lists.total(access, self.wanted, round_.counts, size)
-        )
-        return {pk: found[pk] for pk in ids}, total
+    def _described(self, access: Access, cause: str) -> dict[str, Any]:
+        view = self.view
+        self._head = self._head or drawing.head(view)
+        return {
+            # The page starts its list afresh when this differs.
+            "key": f"{view.identity} {sorted(access.audiences)}",
+            "query": view.query,
+            "head": self._head,
+            "hint": cause or " ".join(self.wanted.hints),
+            "usual": usual_filters(self.wanted),
+            "layout": "own" if view.has_own_columns else "one-tracker" if self.wanted.tracker else "usual",
+            "unfold": self._listing.unfold,
+            "groups_by_size": groups.is_by_size(view),
+        }
 
     def _open_item(self, access: Access) -> list[int] | None:
         """Its id and revision, from which the page knows when to fetch it again."""
@@ -116,19 +134,9 @@ class Window:
         return self._item
 
 
-def _drawn(round_: Round, access: Access, revisions: dict[int, int]) -> dict[int, str]:
-    """A row looks the same to all who may see it, so each is drawn once a round."""
-    drawn: dict[tuple[int, int], str] = round_.once("rows", dict)
-    if missing := [pk for pk, revision in revisions.items() if (pk, revision) not in drawn]:
-        template = get_template("tracker/row.html")
-        for item in access.items().filter(pk__in=missing).defer("payload", "edits"):
-            drawn[item.pk, revisions[item.pk]] = template.render(shown_item(item, access.catalog))
-    return {pk: drawn[pk, revision] for pk, revision in revisions.items()}
-
-
 def _counts(round_: Round, access: Access) -> dict[str, str]:
-    """For each queue, and for each tracker's open queues together."""
-    by_queue = round_.counts.by_queue(access)
+    """For each queue, and for each tracker's open queues together. Like the lists, they leave out what is snoozed."""
+    by_queue = round_.counts.by_queue(access, _AWAKE)
     counts = {f"queue-{pk}": count for pk, count in by_queue.items()}
     for tracker in access.trackers:
         queues = access.catalog.queues_of[tracker.pk]

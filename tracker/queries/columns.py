@@ -1,5 +1,6 @@
 """The columns that a list of items can have, on the desk and in an export."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from tracker.common import exactjson
 from tracker.common.errors import Invalid
 from tracker.models import Item, Severity
 from tracker.queries.rows import assignee_of
+from tracker.queries.search import syntax
 
 Value = str | int | Decimal | bool | datetime | None
 
@@ -42,6 +44,10 @@ class Column:
     @property
     def is_payload(self) -> bool:
         return self.name.startswith(PAYLOAD)
+
+    @property
+    def sorts_by(self) -> str:
+        return "opened" if self.name == "age" else self.name
 
 
 def _resolution(row: Row) -> str | None:
@@ -77,7 +83,7 @@ USUAL = tuple(
 
 def parse(text: str) -> tuple[Column, ...]:
     """Names with commas between them. The item's number always comes first."""
-    names = dict.fromkeys(["id", *filter(None, map(str.strip, text.split(",")))])
+    names = dict.fromkeys(["id", *filter(None, map(str.strip, re.findall(r'(?:"(?:[^"\\]|\\.)*"|[^,])+', text)))])
     if len(names) > MOST_COLUMNS:
         raise Invalid(f"A view has at most {MOST_COLUMNS} columns.", code="invalid_columns")
     return tuple(map(named, names))
@@ -86,36 +92,34 @@ def parse(text: str) -> tuple[Column, ...]:
 def named(name: str) -> Column:
     if name in COLUMNS:
         return COLUMNS[name]
-    path = name.removeprefix(PAYLOAD)
-    if path in ("", name) or len(path) > MAX_NAME_LENGTH:
+    path = syntax.path(name)[1:]
+    if not name.startswith(PAYLOAD) or not 0 < len(path) <= exactjson.MAX_DEPTH or len(name) > MAX_NAME_LENGTH:
         known = ", ".join([*COLUMNS, f"{PAYLOAD}NAME"])
         raise Invalid(f"{name[:40]!r} is not one of the columns: {known}.", code="invalid_columns")
-    return Column(name, path, lambda row: _at(row.payload, path))
+    return Column(name, ".".join(path), lambda row: _at(row.payload, path))
 
 
-def _at(value: Any, path: str) -> Value:
-    """A dot leads into an object, unless a field has it in its name."""
-    while isinstance(value, dict) and path not in value and "." in path:
-        name, _, path = path.partition(".")
-        value = value.get(name)
-    found: Value | dict[str, Any] | list[Any] = value.get(path) if isinstance(value, dict) else None
-    return exactjson.dumps(found) if isinstance(found, dict | list) else found
+def _at(value: Any, path: tuple[str, ...]) -> Value:
+    for part in path:
+        if isinstance(value, list):
+            value = value[int(part)] if part.isdecimal() and int(part) < len(value) else None
+        else:
+            value = value.get(part) if isinstance(value, dict) else None
+    found: Value = exactjson.dumps(value) if isinstance(value, dict | list) else value
+    return found
 
 
 def suggested(items: Iterable[Item], most: int) -> list[Column]:
     """The payload fields that these items have, commonest first."""
-    found = Counter(path for item in items for path in _paths(item.current_payload, _SUGGESTED_DEPTH))
-    usable = [
-        path
-        for path, _ in found.most_common()
-        if 0 < len(path) <= MAX_NAME_LENGTH and path == path.strip() and "," not in path
-    ]
-    return [named(PAYLOAD + path) for path in usable[:most]]
+    found = Counter(PAYLOAD + path for item in items for path in _paths(item.current_payload, _SUGGESTED_DEPTH))
+    return [named(name) for name, _ in found.most_common(most) if len(name) <= MAX_NAME_LENGTH]
 
 
 def _paths(fields: dict[str, Any], depth: int) -> Iterator[str]:
+    """As a search writes them."""
     for name, value in fields.items():
+        part = name if re.fullmatch(r"[\w-]+", name) else syntax.quoted(name)
         if isinstance(value, dict) and value and depth > 1:
-            yield from (f"{name}.{path}" for path in _paths(value, depth - 1))
+            yield from (f"{part}.{path}" for path in _paths(value, depth - 1))
         else:
-            yield name
+            yield part

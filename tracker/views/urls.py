@@ -1,12 +1,27 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from tracker.views import attachments, desk, dialogs, evidence, health, inbox, library, pane, passwords, tokens, zones
+from tracker.views import (
+    attachments,
+    desk,
+    dialogs,
+    evidence,
+    health,
+    inbox,
+    library,
+    pane,
+    passwords,
+    saved_views,
+    tokens,
+    zones,
+)
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
     path("desk/poll/", desk.poll, name="desk-poll"),
     path("desk/navigation/", desk.navigation, name="desk-navigation"),
+    path("desk/members/", desk.members, name="desk-members"),
+    path("desk/columns/", desk.choose_columns, name="desk-columns"),
     path("desk/unread/", desk.unread, name="unread"),
     path("items/<int:id>/", pane.pane, name="item"),
     path("items/<int:id>/lock/", pane.keep_lock, name="lock"),
@@ -19,6 +34,7 @@ urlpatterns = [
     *attachments.routes,
     *dialogs.routes,
     *evidence.routes,
+    *saved_views.routes,
     *inbox.routes,
     *library.routes,
     *zones.routes,

@@ -1,0 +1,233 @@
+// The keyboard. A key presses a control that the mouse could press too, and never fires while someone types.
+
+import { isItem } from "./lines.js";
+
+const TYPED_INTO = "input:not([type=checkbox]), textarea, select";
+const LONGEST_WAIT = 3_000;
+
+const byId = (id) => document.getElementById(id);
+const usable = (element) => element?.checkVisibility() && !element.matches(":disabled");
+const words = (element) => element.textContent.trim().replace(/\s+/g, " ");
+
+export class Keys {
+  // Whether the reader last used the keyboard, and not the pointer.
+  areInUse = false;
+  // Keys pressed while an item or a dialog is on its way, which are meant for it. Null while nothing is awaited.
+  #ahead = null;
+
+  constructor(parts) {
+    Object.assign(this, parts);
+    addEventListener("keydown", (event) => this.#keydown(event));
+    addEventListener("pointerdown", () => (this.areInUse = false));
+  }
+
+  // They were meant for an item that is no longer the open one.
+  forgetAhead() {
+    this.#ahead?.splice(0);
+  }
+
+  #keydown(event) {
+    const { key, target } = event;
+    const isCommand = event.ctrlKey || event.metaKey;
+    this.areInUse = true;
+    if (event.defaultPrevented || event.isComposing) return;
+    const dialog = document.querySelector("dialog[open]");
+    if (dialog) {
+      if (isCommand && key === "Enter" && dialog.id === "dialog") dialog.querySelector("footer .primary")?.click();
+      if (key === "?" && dialog.id === "help") dialog.close();
+      return;
+    }
+    if (target.matches(TYPED_INTO)) return this.#inField(event);
+    // AltGr, which some layouts need for a bracket, reads as Ctrl and Alt.
+    if ((event.altKey || isCommand) && !event.getModifierState("AltGraph") && !(isCommand && key === "a")) return;
+    const name = isCommand && key === "a" ? "*" : event.shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;
+    const isInList = target === document.body || Boolean(target.closest("#rows"));
+    const moves = this.#moves(event.repeat, isInList);
+    if (this.#ahead && key.length === 1) this.#ahead.push(name);
+    else if (name in moves) moves[name]();
+    else if (!(name in this.#actions)) return;
+    else if (!event.repeat) this.#act(name);
+    event.preventDefault();
+  }
+
+  #inField(event) {
+    const { key, target } = event;
+    const leavesSearch = target.form === byId("filters") && target.matches("input") && ["Enter", "ArrowDown", "Escape"].includes(key);
+    if (leavesSearch) this.controls.apply(target.name);
+    else if (key !== "Escape") return;
+    event.preventDefault();
+    if (this.pane.element.contains(target)) return this.pane.element.focus();
+    target.blur();
+  }
+
+  #moves(isRepeat, isInList) {
+    const { list } = this;
+    const [down, up] = [+1, -1].map((by) => () => this.step(by, isRepeat));
+    const [more, fewer] = [+1, -1].map((by) => () => this.#extend(by, isRepeat));
+    const jump = (place) => list.lines.length && this.goTo(list.lines[Math.max(0, Math.min(place, list.lines.length - 1))], isRepeat);
+    const page = (by) => () => jump(list.lines.indexOf(list.cursor) + by * Math.floor(list.scroller.clientHeight / list.rows.height - 2));
+    const inList = {
+      ArrowDown: down,
+      ArrowUp: up,
+      "Shift+ArrowDown": more,
+      "Shift+ArrowUp": fewer,
+      PageDown: page(+1),
+      PageUp: page(-1),
+      Home: () => (list.toTop(), jump(0)),
+      End: () => jump(Infinity),
+      " ": () => this.#act("x"),
+    };
+    const folding = { ArrowLeft: () => this.#fold(true), ArrowRight: () => this.#fold(false) };
+    return { j: down, k: up, J: more, K: fewer, ...(isInList && inList), ...(isInList && list.groups.size && folding) };
+  }
+
+  get #actions() {
+    const { list, selection, controls } = this;
+    const onItem = (...ids) => () => this.#onItem(() => press(ids.map(byId).find(usable)));
+    const onSelection = (id) => () => (selection.isEmpty ? this.say("Select some items first, with x.") : press(byId(id)));
+    const digits = [..."123456789"].map((digit) => [digit, () => this.#onItem(() => this.#transition(this.#transitions[digit - 1]))]);
+    return {
+      ...Object.fromEntries(digits),
+      x: () => list.cursor !== null && selection.toggle(list.cursor),
+      "*": () => selection.widen(),
+      t: onItem("take"),
+      c: onItem("comment"),
+      s: onItem("snooze", "wake"),
+      l: onItem("new-tag"),
+      w: onItem("watch"),
+      e: onItem("edit"),
+      a: () => this.#onItem(() => this.#pickAssignee()),
+      m: () => this.#onItem(() => this.#pickTransition()),
+      b: () => (selection.isEmpty ? onSelection()() : this.#pickFrom("On the selection", selection.bar.querySelectorAll("button"))),
+      A: onSelection("bulk-assign"),
+      C: onSelection("bulk-comment"),
+      M: onSelection("bulk-transition"),
+      S: onSelection("bulk-snooze"),
+      "/": () => byId("search").select(),
+      v: () => this.#pickView(),
+      V: () => this.#pickFrom("This view", byId("heading").querySelectorAll(".menu :is(a, button)")),
+      o: () => this.#pickFrom("Sort by", byId("head").querySelectorAll("[data-sort]")),
+      g: () => this.#pickOption("Group", byId("filters").elements.group, () => controls.apply()),
+      f: () => list.groups.size && (list.toTop(), controls.foldAll(list.order.length > 0)),
+      n: () => press(byId("new-item")),
+      "[": () => byId("toggle-navigation").click(),
+      "?": () => byId("help").showModal(),
+      Escape: () => this.#escape(),
+    };
+  }
+
+  #act(name) {
+    this.#awaiting(this.#actions[name]);
+  }
+
+  async #awaiting(action) {
+    const ahead = (this.#ahead = []);
+    const work = action();
+    if (work instanceof Promise) await Promise.race([work, new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT))]);
+    this.#ahead = null;
+    while (ahead.length && !this.#ahead) this.#replay(ahead.shift());
+    this.#ahead?.push(...ahead);
+  }
+
+  #replay(key) {
+    const field = document.activeElement;
+    if (field.matches("textarea, input:is([type=text], [type=search], :not([type]))")) {
+      field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
+      field.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    } else field.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  }
+
+  async #onItem(action) {
+    const { list, pane } = this;
+    if (!pane.id && isItem(list.cursor)) this.goTo(list.cursor);
+    const { id } = pane;
+    if (!id) return this.say("Open an item first, with j.");
+    await pane.settled();
+    if (id !== pane.id) return;
+    await action();
+    await pane.settled();
+  }
+
+  #extend(by, isRepeat) {
+    const { list, selection } = this;
+    const from = list.cursor;
+    this.step(by, isRepeat);
+    selection.set([from, list.cursor].filter((line) => line !== null && !list.groups.get(line)?.shown), true);
+  }
+
+  #fold(isFolded) {
+    const { list } = this;
+    const group = list.groups.get(list.groupOf(list.cursor));
+    if (!group || isFolded === !group.shown) return;
+    list.goTo(group.key);
+    this.controls.fold(group.key);
+  }
+
+  #escape() {
+    const menu = document.querySelector(".menu[open]");
+    if (menu) menu.open = false;
+    else if (this.pane.id) this.hidePane();
+    else if (!this.selection.isEmpty) this.selection.clear();
+    else this.list.settle();
+  }
+
+  get #transitions() {
+    return [...this.pane.element.querySelectorAll("[data-transition]")].filter(usable);
+  }
+
+  // One that needs a resolution, a form or a longer comment asks for them in its dialog.
+  #transition(button, resolution) {
+    if (!button) return;
+    const choice = button.parentElement.querySelector(":scope.joined select");
+    if (resolution) Object.assign(choice, { value: resolution }).dataset.chosen = "";
+    const isReady = choice?.value !== "" && this.pane.draft.trim().length >= button.dataset.minComment;
+    if (isReady || button.dataset.dialog) return press(button);
+    const opener = button.parentElement.nextElementSibling;
+    return press(opener).then(() => {
+      const [select, text] = [byId("move-resolution"), byId("move-comment")];
+      if (select) select.value = choice.value;
+      (select && !select.value ? select : text)?.focus();
+    });
+  }
+
+  #pickTransition() {
+    const choices = this.#transitions.flatMap((button) => {
+      const resolutions = [...button.parentElement.querySelectorAll(":scope.joined option:not([value=''])")];
+      const make = (value) => () => this.#awaiting(() => this.#transition(byId(button.id), value));
+      return resolutions.length ? resolutions.map((each) => [`${words(button)} as ${each.text}`, make(each.value)]) : [[words(button), make()]];
+    });
+    this.picker.open("Transition", choices);
+  }
+
+  #pickAssignee() {
+    if (usable(byId("assignee"))) this.#pickOption("Assign to", byId("assignee"), () => byId("assign").click());
+  }
+
+  #pickOption(title, select, then) {
+    const find = () => (select.id ? byId(select.id) : select);
+    this.picker.open(title, [...select.options].map(({ text, value }) => [text, () => ((find().value = value), then())]));
+  }
+
+  #pickView() {
+    const links = [...byId("navigation").querySelectorAll("a")];
+    this.picker.open("Go to a view", links.map((link) => [link.dataset.view, () => link.click()]));
+  }
+
+  #pickFrom(title, controls) {
+    const offered = [...controls].filter((each) => !each.hidden && !each.disabled);
+    this.picker.open(title, offered.map((each) => [words(each), () => this.#awaiting(() => press(each))]));
+  }
+}
+
+// Resolves once the dialog that the control opens, if any, is there.
+function press(control) {
+  if (!control || control.disabled) return Promise.resolve();
+  if (control.matches(TYPED_INTO)) control.focus();
+  else control.click();
+  if (!control.dataset.dialog) return Promise.resolve();
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => (observer.disconnect(), resolve()));
+    observer.observe(byId("dialog"), { attributeFilter: ["open"] });
+    observer.observe(byId("said"), { childList: true });
+  });
+}
