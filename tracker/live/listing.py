@@ -1,5 +1,6 @@
 """Which items the desk's list shows, in what order and groups."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -12,9 +13,11 @@ from tracker.common.errors import Invalid
 from tracker.live.round import Round, sight
 from tracker.queries import groups, lists
 from tracker.queries.groups import Group, Member
+from tracker.queries.patience import TooSlow
 from tracker.queries.views import ItemView
 
 MOST_ROWS = 5000
+RETRY_SECONDS = 60
 _KEYS = msgspec.json.Decoder(frozenset[str])
 
 
@@ -44,6 +47,7 @@ class Listed(NamedTuple):
     can_grow: bool
     groups: list[dict[str, Any]] | None = None
     summary: str = ""
+    fault: str = ""
 
 
 class Listing:
@@ -55,6 +59,7 @@ class Listing:
         self.unfold = ""
         self._shown: frozenset[int] = frozenset()
         self._changes = 0
+        self._fault, self._stopped_until = "", 0.0
         self._members: dict[int, Member] = {}
         # While a read finds every match, only those and what has changed since can match now. That spares
         # searching the whole table, every round, for a filter that few items pass.
@@ -72,6 +77,14 @@ class Listing:
 
     def read(self, round_: Round, access: Access, folding: Folding, *, holds: bool) -> Listed:
         """While the reader `holds` the list, new items lengthen it instead of pushing out its last rows."""
+        if time.monotonic() >= self._stopped_until:
+            try:
+                return self._read(round_, access, folding, holds)
+            except TooSlow as refusal:
+                self._fault, self._stopped_until = refusal.detail, time.monotonic() + RETRY_SECONDS
+        return Listed([], lists.Total(0, True), False, summary="Stopped", fault=self._fault)
+
+    def _read(self, round_: Round, access: Access, folding: Folding, holds: bool) -> Listed:
         if self.view.group:
             listed = self._grouped(round_, access, folding, holds)
         else:

@@ -80,20 +80,14 @@ class Window:
             self._listed = self._listing.read(round_, access, self._folding, holds=self._holds)
         return self._differences(round_, access, self._listed, most_rows)
 
-    def excuse(self, round_: Round, access: Access, cause: str) -> dict[str, Any]:
-        """The news of a list that could not be read."""
-        return self._differences(round_, access, Listed([], lists.Total(0, True), False, summary="Stopped"), 0, cause)
-
-    def _differences(
-        self, round_: Round, access: Access, listed: Listed, most_rows: int | None, cause: str = ""
-    ) -> dict[str, Any]:
+    def _differences(self, round_: Round, access: Access, listed: Listed, most_rows: int | None) -> dict[str, Any]:
         self._held.intersection_update(listed.order)
         outdated = [pk for pk in listed.order if pk not in self._held]
         due = outdated[:most_rows]
         rows = drawing.rows(round_, access, self.view, due)
         state = {
             "catalog": access.catalog.epoch,
-            "view": self._described(access, cause),
+            "view": self._described(access, listed.fault),
             # Rows that are yet to be drawn too, or a page that has them from before would drop them meanwhile.
             "order": listed.order,
             "groups": listed.groups,
@@ -110,7 +104,7 @@ class Window:
         self._sent, self._is_behind = state, len(due) < len(outdated)
         return news | {"rows": rows} if rows else news
 
-    def _described(self, access: Access, cause: str) -> dict[str, Any]:
+    def _described(self, access: Access, fault: str) -> dict[str, Any]:
         view = self.view
         self._head = self._head or drawing.head(view)
         return {
@@ -118,7 +112,7 @@ class Window:
             "key": f"{view.identity} {sorted(access.audiences)}",
             "query": view.query,
             "head": self._head,
-            "hint": cause or " ".join(self.wanted.hints),
+            "hint": fault or " ".join(self.wanted.hints),
             "usual": usual_filters(self.wanted),
             "layout": "own" if view.has_own_columns else "one-tracker" if self.wanted.tracker else "usual",
             "unfold": self._listing.unfold,

@@ -228,6 +228,14 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SavedView",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=80)),
+                ("query", models.TextField(blank=True, help_text="As in the desk's address.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Seal",
             fields=[
                 ("number", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -549,6 +557,23 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tracker.tracker"
             ),
         ),
+        migrations.AddField(
+            model_name="savedview",
+            name="owner",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="savedview",
+            name="shared_with",
+            field=models.ForeignKey(
+                blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="auth.group"
+            ),
+        ),
         migrations.AddIndex(
             model_name="seal",
             index=django.contrib.postgres.indexes.GinIndex(fields=["items"], name="seal_items"),
@@ -622,6 +647,10 @@ class Migration(migrations.Migration):
                 name="routingrule_one_assignee",
                 violation_error_message="The assignee is a user or a group, not both.",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="savedview",
+            constraint=models.UniqueConstraint(fields=("owner", "name"), name="saved_view_name"),
         ),
         migrations.AddIndex(
             model_name="release",

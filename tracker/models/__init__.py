@@ -8,6 +8,7 @@ from tracker.models import (
     reports,
     rules,
     seals,
+    views,
     webhooks,
 )
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
@@ -58,5 +59,6 @@ __all__ = [
     "reports",
     "rules",
     "seals",
+    "views",
     "webhooks",
 ]

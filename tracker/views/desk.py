@@ -19,7 +19,6 @@ from tracker.live.window import ROWS_A_ROUND, Window
 from tracker.queries import columns, groups, lists, saved_views
 from tracker.queries.filters import CHOICES
 from tracker.queries.notifications import unread_count
-from tracker.queries.patience import TooSlow
 from tracker.queries.search.fields import FIELDS, FLAGS
 from tracker.queries.search.syntax import MAX_LENGTH
 from tracker.queries.views import ItemView
@@ -109,11 +108,7 @@ def unread(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _news(window: Window, access: Access, most_rows: int | None = None) -> dict[str, Any]:
-    round_ = Round(frozenset(), access.catalog)
-    try:
-        return window.news(round_, access, most_rows)
-    except TooSlow as refusal:
-        return window.excuse(round_, access, refusal.detail)
+    return window.news(Round(frozenset(), access.catalog), access, most_rows)
 
 
 def _navigation(request: HttpRequest, access: Access, view: ItemView) -> dict[str, Any]:
