@@ -26,7 +26,10 @@ from tracker.actions.sealing import seal
 from tracker.actions.transitions import make_transition
 from tracker.common import clock, exactjson
 from tracker.common.errors import Refusal
+from tracker.models import Item
 from tracker.queries import history, links
+from tracker.queries.evidence.chains import Chains
+from tracker.queries.evidence.names import Names
 from tracker.queries.rows import item_row
 
 STEPS = 400
@@ -47,6 +50,7 @@ class Run:
     def __init__(self, cast, settings, seed):
         self.cast, self.dice, self.model = cast, Random(seed), Reference(**settings)
         self.ids, self.start, self.accepted, self.refused = [], clock.now(), Counter(), Counter()
+        self.rows, self.chains = {}, Chains(Names())
 
     def step(self):
         weights = {"alert": 5, "transition": 14, "create": 2, "progress": 2, "wait": 1, "link": 2, "lock": 2}
@@ -134,6 +138,14 @@ class Run:
             assert {name: row[name] for name in COMPARED} == {name: getattr(item, name) for name in COMPARED}
             assert (row["version"], row["overdue"], row["locked_by"]) == (item.version, item.overdue, item.locker)
 
+    def replay_changed(self):
+        """At once, since a later action may cover up what this one left out of history."""
+        rows = {row[0]: row for row in Item.objects.values_list()}
+        for item_id, row in rows.items():
+            if row != self.rows.get(item_id):
+                assert list(self.chains.check(item_id)) == []
+        self.rows = rows
+
     def compare_records(self, who):
         access = Access(getattr(self.cast, who))
         seen = [n for n in range(len(self.ids)) if self.model.sees(who, n)]
@@ -161,7 +173,8 @@ def test_the_tracker_agrees_with_the_model(cast, seed):
     for step in range(1, STEPS + 1):
         run.step()
         run.compare_rows()
-        if step % 25 == 0:
+        run.replay_changed()
+        if step % 100 == 0:
             assert findings() == []
             seal(SYSTEM)
 

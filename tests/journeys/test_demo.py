@@ -35,6 +35,9 @@ def test_the_demo_has_a_past_a_feed_and_a_curl_line_that_works():
         wait_for(lambda: browser.get(item_url).json()["overdue"], "the TTL")
         wait_for(lambda: browser.get("/api/v1/items/").json()["results"][0]["id"] > items[0]["id"], "the feed")
 
+        wait_for(lambda: demo.python("print(Seal.objects.exists())") == "True", "a seal")
+        assert demo.run("verify").stdout.endswith("The record is whole.\n")
+
         welcome = demo.output
         demo.stop()
         assert demo.start().output == welcome
