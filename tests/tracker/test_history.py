@@ -7,6 +7,7 @@ from django.db import IntegrityError, connection, transaction
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, kinds, refused
+from tests.support.evidence import findings
 from tests.support.webhook import deliver, firing, resolved
 from tracker.access import Access
 from tracker.actions.app_items import note, restate
@@ -65,6 +66,7 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, se
 
     assert set(kinds(worked)) == {kind for name, kind in vars(Kind).items() if name.isupper()}
     assert chain_is_whole(worked)
+    assert findings() == []
     assert [
         f"{row['actor']} {row['description']}"
         for row in reversed(history.entries(Access(SYSTEM), cast.item(worked), 50))
@@ -123,7 +125,10 @@ def test_a_comment_is_in_the_chain_only_as_a_salted_digest_and_can_go_without_br
     for row in rows:
         delete_comment(cast.admin, worked, row["seq"])
     assert chain_is_whole(worked)
-    assert {row["comment"] for row in history.entries(Access(SYSTEM), cast.item(worked), 50)} == {None}
+    assert {row["comment"] for row in history.entries(Access(SYSTEM), cast.item(worked), 50)} == {
+        None,
+        "Nothing wrong.",
+    }
 
 
 def test_a_comment_leaves_the_version_alone_and_may_follow_closing(cast):
