@@ -9,8 +9,11 @@ class DcrConfig(AppConfig):
         from dcr.configfile import SECTION
         from dcr.trackers import BLUEPRINTS
         from tracker.public.config import register_section
-        from tracker.public.items import register_blueprint
+        from tracker.public.items import register_blueprint, register_need
+        from dcr.trackers.needs import NEEDS
 
         register_section(SECTION)
         for blueprint in BLUEPRINTS:
             register_blueprint(blueprint)
+        for need in NEEDS:
+            register_need(need)

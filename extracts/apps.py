@@ -11,10 +11,13 @@ class ExtractsConfig(AppConfig):
         from extracts.trackers import BLUEPRINTS
         from tracker.common.cubes import register_source
         from tracker.public.config import register_section
-        from tracker.public.items import register_blueprint
+        from tracker.public.items import register_blueprint, register_need
+        from extracts.trackers import NEEDS
 
         for blueprint in BLUEPRINTS:
             register_blueprint(blueprint)
+        for need in NEEDS:
+            register_need(need)
         for section in SECTIONS:
             register_section(section)
         register_source(cube.SOURCE, cube.open_positions)

@@ -4,7 +4,7 @@ from django.template.loader import render_to_string
 
 from extracts.models.entities import FAULTS, TRIGGERS
 from extracts.queries import runs
-from tracker.public.items import Access, Blueprint, Stage, Step
+from tracker.public.items import Access, Blueprint, Need, Stage, Step, to_work_on
 from tracker.public.models import Item
 
 
@@ -33,3 +33,5 @@ BLUEPRINTS = [
         panel=_panel,
     ),
 ]
+
+NEEDS = [Need("extract-faults", "Failed or late extracts", to_work_on(FAULTS), "bad")]

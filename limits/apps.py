@@ -14,7 +14,8 @@ class LimitsConfig(AppConfig):
         from limits.trackers import BLUEPRINTS
         from tracker.common import cubes
         from tracker.public.config import register_section
-        from tracker.public.items import register_blueprint
+        from tracker.public.items import register_blueprint, register_need
+        from limits.trackers.needs import NEEDS
 
         cubes.register_source(FILE, open_files)
         cubes.register_source(POSTGRESQL, open_remote)
@@ -23,3 +24,5 @@ class LimitsConfig(AppConfig):
             register_section(section)
         for blueprint in BLUEPRINTS:
             register_blueprint(blueprint)
+        for need in NEEDS:
+            register_need(need)

@@ -7,5 +7,5 @@ addEventListener("click", ({ target }) => {
   if (!link) return;
   const body = new FormData(form);
   body.set("read", link.dataset.reads);
-  fetch(location.href, { method: "POST", body, keepalive: true, redirect: "manual" });
+  fetch(form.action, { method: "POST", body, keepalive: true, redirect: "manual" });
 });

@@ -17,6 +17,7 @@ from tracker.api import (
     workflow_settings,
     working,
 )
+from tracker.api import home, reports
 
 urlpatterns = [
     path("alerts/", alerts.Alerts.as_view(), name="alerts"),
@@ -31,6 +32,8 @@ urlpatterns = [
     path("trackers/", trackers.Trackers.as_view(), name="trackers"),
     *alertmanager.routes,
     *attachments.routes,
+    *home.routes,
+    *reports.routes,
     *changes.routes,
     *evidence.routes,
     *links.routes,

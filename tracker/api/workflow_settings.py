@@ -1,4 +1,4 @@
-"""The settings that programs read and set: minimum comment lengths, reopen modes and link types."""
+"""The settings that programs read and set: minimum comment lengths, reopen modes, false alarms and link types."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -40,6 +40,13 @@ class ReopenMode(Body):
     queue = _name(help_text="A final queue.")
     mode = ChoiceField(Queue.Reopen.values)
     named = _name(required=False, allow_null=True, help_text="The queue to reopen to, where the mode is named.")
+
+
+class FalseAlarm(Body):
+    tracker = _name()
+    queue = _name()
+    resolution = _name()
+    false_alarm = serializers.BooleanField()
 
 
 class LinkType(serializers.Serializer):
@@ -100,6 +107,21 @@ class ReopenModes(_Table):
         return self.page([_reopen_mode(each) for each in rules.set_reopen_modes(self.actor, modes)])
 
 
+class FalseAlarms(_Table):
+    @extend_schema(operation_id="list_false_alarms", parameters=_BY_TRACKER, responses=answers.page_of(FalseAlarm))
+    def get(self, request: Request) -> Response:
+        """Each resolution, and whether reports count its items as false alarms."""
+        access = self.access()
+        queues = (each for tracker in self.trackers(access) for each in access.catalog.queues_of[tracker.pk])
+        return self.listing((each for queue in queues for each in access.catalog.resolutions_of[queue.pk]), _false_alarm)
+
+    @extend_schema(operation_id="set_false_alarms", request=FalseAlarm(many=True), responses=answers.page_of(FalseAlarm))
+    def post(self, request: Request) -> Response:
+        """Set those listed, all or nothing, and leave the rest. For administrators."""
+        marks = [rules.FalseAlarm(**row) for row in self.given(FalseAlarm)]
+        return self.page([_false_alarm(each) for each in rules.set_false_alarms(self.actor, marks)])
+
+
 class LinkTypes(_Table):
     @extend_schema(operation_id="list_link_types", parameters=PAGING, responses=answers.page_of(LinkType))
     def get(self, request: Request) -> Response:
@@ -122,6 +144,11 @@ def _reopen_mode(queue: Queue) -> dict[str, Any]:
     return {"tracker": queue.tracker.name, "queue": queue.name, "mode": queue.reopen, "named": named}
 
 
+def _false_alarm(each: models.Resolution) -> dict[str, Any]:
+    queue = each.queue
+    return {"tracker": queue.tracker.name, "queue": queue.name, "resolution": each.name, "false_alarm": each.false_alarm}
+
+
 def _link_type(pair: models.LinkType) -> dict[str, Any]:
     return {"name": pair.name, "complement": pair.complement}
 
@@ -129,5 +156,6 @@ def _link_type(pair: models.LinkType) -> dict[str, Any]:
 routes = [
     path("comment-lengths/", CommentLengths.as_view(), name="comment-lengths"),
     path("reopen-modes/", ReopenModes.as_view(), name="reopen-modes"),
+    path("false-alarms/", FalseAlarms.as_view(), name="false-alarms"),
     path("link-types/", LinkTypes.as_view(), name="link-types"),
 ]

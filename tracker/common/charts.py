@@ -1,6 +1,6 @@
 """Where a chart puts its marks. Places are percentages of the plot, from its top left corner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil, floor, log10
@@ -79,6 +79,7 @@ class Strip(NamedTuple):
     label: str
     marks: list[Mark]
     total: int
+    notes: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ def columns(labels: Sequence[str], series: Sequence[Series], *, stacked: bool = 
     return Columns(marks, scale.levels, ticks[:: ceil(len(labels) / most_ticks) or 1], series)
 
 
-def strips(labels: Sequence[str], series: Sequence[Series]) -> Strips:
-    """Level bars, for labels that are names: each one's counts, end to end."""
+def strips(labels: Sequence[str], series: Sequence[Series], notes: Sequence[Mapping[str, str]] = ()) -> Strips:
+    """Level bars, for labels that are names: each one's counts end to end, and then up to two notes, by heading."""
     totals = [sum(counts) for counts in zip(*(each.counts for each in series), strict=True)]
     unit, rows = (100 - _LEAST * (len(series) - 1)) / max([*totals, 1]), []
     for n, label in enumerate(labels):
@@ -117,7 +118,7 @@ def strips(labels: Sequence[str], series: Sequence[Series]) -> Strips:
                 width = max(unit * each.counts[n], _LEAST)
                 marks.append(_mark((left, 0, width, 100), label, each, n))
                 left += width
-        rows.append(Strip(label, marks, totals[n]))
+        rows.append(Strip(label, marks, totals[n], notes[n] if notes else {}))
     return Strips(rows, series)
 
 

@@ -12,8 +12,10 @@ from tracker.business_hours import is_business_day
 from tracker.queries.approvals import granted
 from tracker.queries.history import activity
 from tracker.queries.paths import paths_from
+from tracker.queries.home import Need, register_need, to_work_on
 
 __all__ = [
+"Need", "register_need", "to_work_on",
     "MOST_TOGETHER",
     "Access",
     "Blueprint",

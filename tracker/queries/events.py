@@ -15,6 +15,13 @@ from tracker.queries.descriptions import describe
 MESSAGE = "message"
 MOVES = (Kind.TRANSITIONED, Kind.REOPENED)
 
+# The first and last seq of each item in the stretch of the feed after one position and through another.
+RUNS = """
+    SELECT id, min(seq) AS first, max(seq) AS last FROM (
+        SELECT unnest(items) AS id, unnest(seqs) AS seq FROM tracker_change WHERE position > %s AND position <= %s
+    ) changed GROUP BY id
+"""
+
 _MOST_CHANGES = 1000
 # Some 20,000 entries. Unlike its length, an array's stored size is known without reading it.
 _MOST_BYTES = 100_000
@@ -80,12 +87,7 @@ def unsafe_between(after: int, through: int, since: datetime, created_on: Collec
     # OFFSET 0 keeps these as look-ups for each item, where the planner might scan a whole table.
     rows = sql.run(
         f"""
-        WITH run AS (
-            SELECT id, min(seq) AS first, max(seq) AS last FROM (
-                SELECT unnest(items) AS id, unnest(seqs) AS seq FROM tracker_change
-                WHERE position > %s AND position <= %s
-            ) changed GROUP BY id
-        )
+        WITH run AS ({RUNS})
         SELECT item_id, {_ITEM}, at, user_id, seq, other_audience_id, body,
             (SELECT text FROM tracker_comment WHERE item_id = entry.item_id AND seq = entry.seq)
         FROM run, LATERAL (

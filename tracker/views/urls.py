@@ -15,6 +15,7 @@ from tracker.views import (
     tokens,
     zones,
 )
+from tracker.views import home, reports
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
@@ -32,6 +33,8 @@ urlpatterns = [
     path("accounts/tokens/", tokens.tokens, name="tokens"),
     path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
     *attachments.routes,
+    *home.routes,
+    *reports.routes,
     *dialogs.routes,
     *evidence.routes,
     *saved_views.routes,

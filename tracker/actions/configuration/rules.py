@@ -1,4 +1,4 @@
-"""Setting one rule on many transitions or queues at once, by their names."""
+"""Setting one rule on many transitions, queues or resolutions at once, by their names."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tracker.actions.configuration.change import changing
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
-from tracker.models import Queue, Tracker, Transition
+from tracker.models import Queue, Resolution, Tracker, Transition
 
 
 class CommentLength(NamedTuple):
@@ -22,6 +22,13 @@ class ReopenMode(NamedTuple):
     queue: str
     mode: str
     named: str | None = None
+
+
+class FalseAlarm(NamedTuple):
+    tracker: str
+    queue: str
+    resolution: str
+    false_alarm: bool
 
 
 def set_comment_lengths(actor: Actor, lengths: Iterable[CommentLength]) -> list[Transition]:
@@ -47,6 +54,21 @@ def set_reopen_modes(actor: Actor, modes: Iterable[ReopenMode]) -> list[Queue]:
                 raise Invalid(f"{queue.name!r} of {mode.tracker} is given twice.", code="duplicate")
             queue.reopen = mode.mode
             queue.reopen_queue = _queue(mode.tracker, mode.named) if mode.named else None
+        change.save(*changed.values())
+    return list(changed.values())
+
+
+def set_false_alarms(actor: Actor, marks: Iterable[FalseAlarm]) -> list[Resolution]:
+    with changing(actor) as change:
+        changed: dict[int, Resolution] = {}
+        for mark in marks:
+            resolution = _queue(mark.tracker, mark.queue).resolutions.filter(name=mark.resolution).first()
+            where = f"{mark.queue} of {mark.tracker}"
+            if resolution is None:
+                raise Invalid(f"{where} has no resolution {mark.resolution!r}.", code="unknown_resolution")
+            if changed.setdefault(resolution.pk, resolution) is not resolution:
+                raise Invalid(f"{resolution.name!r} in {where} is given twice.", code="duplicate")
+            resolution.false_alarm = mark.false_alarm
         change.save(*changed.values())
     return list(changed.values())
 

@@ -13,7 +13,7 @@ from tracker.common import clock, words
 from tracker.common.errors import Invalid
 from tracker.models import Severity
 from tracker.queries.approvals import awaiting
-from tracker.queries.search import text, times
+from tracker.queries.search import milestones, text, times
 from tracker.queries.search.syntax import Words
 
 SEVERITIES = {str(label): value for value, label in Severity.choices}
@@ -53,8 +53,9 @@ FLAGS: dict[str, Callable[[Access], Q]] = {
     "mine": lambda access: Q(assignee_user__in=[access.actor.user_id or 0]) | Q(assignee_group__in=access.groups),
     "unassigned": lambda access: Q(assignee_user=None, assignee_group=None),
     "awaiting-me": awaiting,
+    "workable": lambda access: Q(audience__in=[each for each in access.audiences if access.works(each)]),
 }
-PERSONAL = {("is", "mine"), ("is", "awaiting-me"), ("assignee", "me")}
+PERSONAL = {("is", "mine"), ("is", "awaiting-me"), ("is", "workable"), ("assignee", "me")}
 TIMES = {"opened": "opened_at", "closed": "closed_at", "entered": "entered_at", "last_alert": "last_alert_at"}
 
 
@@ -95,6 +96,12 @@ def _time(name: str, operator: str, value: Words) -> Meaning:
     if not 1900 < times.span(value.text, clock.now(), UTC).start.year < 9000:
         raise Invalid(f"{name} takes a time between the years 1900 and 9000.")
     return lambda asker: times.condition(TIMES[name], operator, times.span(value.text, asker.now, asker.zone))
+
+
+def _happened(name: str, operator: str, value: Words) -> Meaning:
+    _unordered(name, operator)
+    condition = milestones.read(name, value.text, clock.now())
+    return lambda asker: condition(*asker)
 
 
 def _whole(column: str) -> Field:
@@ -171,4 +178,5 @@ FIELDS: dict[str, Field] = {
     "tag": _named(tagged),
     "alerts": _number("issue_count"),
     **dict.fromkeys(TIMES, _time),
+    **dict.fromkeys(milestones.HAPPENINGS, _happened),
 }

@@ -1,0 +1,87 @@
+"""What needs a user now. Each need is a filter on items, so its count is that of the list which it opens."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from tracker.access import Access
+from tracker.blueprints import SYSTEM
+from tracker.models import Item
+from tracker.models.notifications import Reason
+from tracker.queries import lists, notifications
+from tracker.queries.filters import ItemFilter
+from tracker.queries.reports.shapes import Filter
+from tracker.queries.search import quoted
+
+SHOWN = 5
+
+
+class Need(NamedTuple):
+    name: str
+    title: str
+    filter: Callable[[Access], Filter | None]
+    """Narrows the open items that are not snoozed. None where this is no concern of the user's."""
+    tone: str = ""
+
+
+class Found(NamedTuple):
+    need: Need
+    filter: Filter
+    total: lists.Total
+    newest: list[Item]
+
+
+def to_work_on(builtin: str, *roles: str) -> Callable[[Access], Filter | None]:
+    """What the user may work on a built-in tracker: in the queues of these roles, or else in any."""
+
+    def wanted(access: Access) -> Filter | None:
+        tracker = access.catalog.builtin.get(builtin)
+        audiences = {each for each, queue in access.places if tracker and queue.tracker_id == tracker.pk}
+        if not tracker or not (worked := set(filter(access.works, audiences))):
+            return None
+        queues = " or ".join(f"queue:{quoted(access.catalog.queue_with_role(builtin, role).name)}" for role in roles)
+        conditions = [queues and f"({queues})", "" if worked == audiences else "is:workable"]
+        return {"tracker": tracker.name, "q": " ".join(filter(None, conditions))}
+
+    return wanted
+
+
+def _for_workers(**wanted: str) -> Callable[[Access], Filter | None]:
+    return lambda access: wanted if any(map(access.works, access.audiences)) else None
+
+
+_needs = {
+    need.name: need
+    for need in (
+        Need("approval", "Awaiting my approval", _for_workers(approval="me"), "warn"),
+        Need("mine", "Mine", _for_workers(assigned="me")),
+        Need("overdue", "Overdue", _for_workers(overdue="true", q="is:workable"), "bad"),
+        Need("urgent", "Urgent and unassigned", _for_workers(assigned="nobody", q="severity>=high is:workable"), "bad"),
+        Need("system", "System faults", to_work_on(SYSTEM.key), "bad"),
+    )
+}
+
+
+def register_need(need: Need) -> None:
+    """Call it as the app starts."""
+    _needs[need.name] = need
+
+
+def needs(access: Access) -> Iterator[Found]:
+    """Those that concern the user, also where nothing is waiting."""
+    counts = lists.Counts()
+    for need in _needs.values():
+        if (given := need.filter(access)) is not None:
+            given = {"state": "open", "snoozed": "false"} | {name: value for name, value in given.items() if value}
+            wanted = ItemFilter.parse(given)
+            ids = lists.page_ids(access, wanted, lists.COUNT_CAP + 1) if counts.by_queue(access, wanted).total() else []
+            is_many = len(ids) > lists.COUNT_CAP
+            total = lists.Total(min(len(ids), lists.COUNT_CAP), not is_many)
+            if is_many and wanted.is_by_place_only:
+                total = lists.total(access, wanted, counts)
+            yield Found(need, given, total, list(access.items().filter(pk__in=ids[:SHOWN]).order_by("-pk")))
+
+
+def mentions(access: Access) -> tuple[int, list[dict[str, Any]]]:
+    """How many are unread, and the newest of those."""
+    unread = notifications.notices(access).filter(reason=Reason.MENTIONED, read=False)
+    return unread.count(), notifications.notice_rows(access, unread.order_by("-pk")[:SHOWN])
