@@ -8,9 +8,9 @@ class DcrConfig(AppConfig):
     def ready(self) -> None:
         from dcr.configfile import SECTION
         from dcr.trackers import BLUEPRINTS
+        from dcr.trackers.needs import NEEDS
         from tracker.public.config import register_section
         from tracker.public.items import register_blueprint, register_need
-        from dcr.trackers.needs import NEEDS
 
         register_section(SECTION)
         for blueprint in BLUEPRINTS:

@@ -8,11 +8,10 @@ class ExtractsConfig(AppConfig):
     def ready(self) -> None:
         from extracts.configfile import SECTIONS
         from extracts.queries import cube
-        from extracts.trackers import BLUEPRINTS
+        from extracts.trackers import BLUEPRINTS, NEEDS
         from tracker.common.cubes import register_source
         from tracker.public.config import register_section
         from tracker.public.items import register_blueprint, register_need
-        from extracts.trackers import NEEDS
 
         for blueprint in BLUEPRINTS:
             register_blueprint(blueprint)

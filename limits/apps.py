@@ -12,10 +12,10 @@ class LimitsConfig(AppConfig):
         from limits.cubes.postgresql import open_remote
         from limits.models.cubes import FILE, POSTGRESQL
         from limits.trackers import BLUEPRINTS
+        from limits.trackers.needs import NEEDS
         from tracker.common import cubes
         from tracker.public.config import register_section
         from tracker.public.items import register_blueprint, register_need
-        from limits.trackers.needs import NEEDS
 
         cubes.register_source(FILE, open_files)
         cubes.register_source(POSTGRESQL, open_remote)

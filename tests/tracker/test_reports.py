@@ -192,10 +192,11 @@ def test_a_sweep_that_dies_loses_nothing_and_doubles_nothing(cast, monkeypatch):
         add(*stretch)
         raise ConnectionError
 
-    with monkeypatch.context() as patch, pytest.raises(ConnectionError):
+    with monkeypatch.context() as patch:
         patch.setattr(tallies, "add", die)
-        catch_up()
-    assert catch_up() and catch_up()
+        with pytest.raises(ConnectionError):
+            catch_up()
+    assert [catch_up(), catch_up()] == [True, True]
 
     assert numbers(cast.auditor, "flow")["2 Mar"] == [3, 0, 3]
 
@@ -251,7 +252,9 @@ def test_the_page_rest_and_a_download_agree_and_keep_text_as_text(cast):
     link = unescape(re.search(r'href="([^"]+)"><title>2 Mar: 1 opened', page)[1])
     assert f'data-id="{item}"' in client.get(link).text
     assert row["measures"] == {"alerts": 2, "false_alarm_rate": None}
-    assert [each["id"] for each in client.get("/api/v1/items/", row["counts"]["open"]["filter"]).json()["results"]] == [item]
+    assert [each["id"] for each in client.get("/api/v1/items/", row["counts"]["open"]["filter"]).json()["results"]] == [
+        item
+    ]
     assert [*csv.reader(io.StringIO(sheet))][1] == ["'=1+<b>", "1", "0", "0", "2", ""]
 
 
@@ -277,7 +280,11 @@ def test_a_person_can_type_what_the_charts_link_to(cast):
         close(cast, item)
     catch_up()
 
-    for q in ('left:"2026-03-01..2026-03-02 after 4h.. in open"', "missed:2026-03-02", 'was_closed:"-9999d by analyst"'):
+    for q in (
+        'left:"2026-03-01..2026-03-02 after 4h.. in open"',
+        "missed:2026-03-02",
+        'was_closed:"-9999d by analyst"',
+    ):
         assert found(cast.auditor, q=q) == [item], q
     for q in ('left:"2026-03-02 after ..4h in Open"', "missed:2026-03-03", 'was_closed:"2026-03-02 by admin"'):
         assert found(cast.auditor, q=q) == [], q

@@ -17,7 +17,9 @@ CASES = [
     *(_for_everyone(route, shows=SECRET) for route in ("reports", "download-report", "home", "api:home")),
     *(_for_everyone(f"api:{route}", shows=SECRET) for route in ("reports", "report", "report-sheet")),
     *(
-        Case(route, "get", (401 if route.startswith("api:") else 302, 404, 404, 200, 200, 200), query="tracker=LateTrade")
+        Case(
+            route, "get", (401 if route.startswith("api:") else 302, 404, 404, 200, 200, 200), query="tracker=LateTrade"
+        )
         for route in ("reports", "download-report", "api:reports", "api:report", "api:report-sheet")
     ),
     _for_everyone("api:false-alarms", shows="Raised in Error"),

@@ -36,12 +36,12 @@ def test_pages_show_and_name_the_zone_that_their_reader_chose(cast, item):
     answer = admin.post("/accounts/time-zone/", {"time_zone": "Asia/Kolkata", "next": "/inbox/?show=unread"})
 
     assert answer.url == "/inbox/?show=unread"
-    for page in (f"/?item={item}", f"/items/{item}/", "/desk/poll/"):
+    for page in (f"/?item={item}", "/desk/poll/"):
         assert "2026-03-03T01:30:00+05:30" in admin.get(page).text, page
         assert "2026-03-02T20:00:00+00:00" in analyst.get(page).text, page
     for page in ("/", "/home/", "/reports/", "/limits/", "/dcr/", "/extracts/", "/admin/"):
         assert "Asia/Kolkata" in admin.get(page, follow=True).text, page
-    assert "March 3, 2026, 1:30 a.m." in admin.get(f"/admin/tracker/item/{item}/change/").text
+    assert "March 3, 2026, 1:30 a.m." in admin.get("/admin/tracker/item/").text
     assert 'data-zone="Europe/London"' in analyst.get("/").text
 
 

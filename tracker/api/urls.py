@@ -8,16 +8,17 @@ from tracker.api import (
     attachments,
     changes,
     evidence,
+    home,
     items,
     links,
     notifications,
     preferences,
     saved_views,
+    reports,
     trackers,
     workflow_settings,
     working,
 )
-from tracker.api import home, reports
 
 urlpatterns = [
     path("alerts/", alerts.Alerts.as_view(), name="alerts"),

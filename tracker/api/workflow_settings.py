@@ -113,9 +113,13 @@ class FalseAlarms(_Table):
         """Each resolution, and whether reports count its items as false alarms."""
         access = self.access()
         queues = (each for tracker in self.trackers(access) for each in access.catalog.queues_of[tracker.pk])
-        return self.listing((each for queue in queues for each in access.catalog.resolutions_of[queue.pk]), _false_alarm)
+        return self.listing(
+            (each for queue in queues for each in access.catalog.resolutions_of[queue.pk]), _false_alarm
+        )
 
-    @extend_schema(operation_id="set_false_alarms", request=FalseAlarm(many=True), responses=answers.page_of(FalseAlarm))
+    @extend_schema(
+        operation_id="set_false_alarms", request=FalseAlarm(many=True), responses=answers.page_of(FalseAlarm)
+    )
     def post(self, request: Request) -> Response:
         """Set those listed, all or nothing, and leave the rest. For administrators."""
         marks = [rules.FalseAlarm(**row) for row in self.given(FalseAlarm)]
@@ -146,7 +150,12 @@ def _reopen_mode(queue: Queue) -> dict[str, Any]:
 
 def _false_alarm(each: models.Resolution) -> dict[str, Any]:
     queue = each.queue
-    return {"tracker": queue.tracker.name, "queue": queue.name, "resolution": each.name, "false_alarm": each.false_alarm}
+    return {
+        "tracker": queue.tracker.name,
+        "queue": queue.name,
+        "resolution": each.name,
+        "false_alarm": each.false_alarm,
+    }
 
 
 def _link_type(pair: models.LinkType) -> dict[str, Any]:

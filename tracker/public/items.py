@@ -11,16 +11,16 @@ from tracker.blueprints import Blueprint, Move, Stage, Step, register_blueprint
 from tracker.business_hours import is_business_day
 from tracker.queries.approvals import granted
 from tracker.queries.history import activity
-from tracker.queries.paths import paths_from
 from tracker.queries.home import Need, register_need, to_work_on
+from tracker.queries.paths import paths_from
 
 __all__ = [
-"Need", "register_need", "to_work_on",
     "MOST_TOGETHER",
     "Access",
     "Blueprint",
     "Draft",
     "Move",
+    "Need",
     "Stage",
     "Step",
     "Work",
@@ -35,9 +35,11 @@ __all__ = [
     "paths_from",
     "raise_items",
     "register_blueprint",
+    "register_need",
     "reporting_hook_faults",
     "restate",
     "tell_administrators",
+    "to_work_on",
     "users_holding",
     "working",
 ]

@@ -6,10 +6,9 @@ from tracker import demo
 from tracker.actions import locks, overdue, snoozing, upkeep
 from tracker.common.actor import Actor
 from tracker.common.background import sweep
-from tracker.tasks import archive, attachments, notifications, sealing
-from tracker.tasks import reports
+from tracker.tasks import archive, attachments, notifications, reports, sealing
 
-__all__ = ["reports", "archive", "attachments", "notifications", "sealing"]
+__all__ = ["archive", "attachments", "notifications", "reports", "sealing"]
 
 
 @sweep(seconds=5)

@@ -15,7 +15,12 @@ from tracker.views.base import signed_in
 def page(request: HttpRequest, access: Access) -> HttpResponse:
     found = list(home.needs(access))
     needs = [
-        {"need": need, "total": total, "link": desk_link(wanted), "rows": [shown_item(each, access.catalog) for each in newest]}
+        {
+            "need": need,
+            "total": total,
+            "link": desk_link(wanted),
+            "rows": [shown_item(each, access.catalog) for each in newest],
+        }
         for need, wanted, total, newest in found
     ]
     mentioned, mentions = home.mentions(access)

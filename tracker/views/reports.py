@@ -57,7 +57,9 @@ def _shown(report: Report, table: Table) -> dict[str, Any]:
     rows = table.rows if is_upright else table.rows[:MOST_STRIPS]
     labels, measures = [row.label for row in rows], [[*map(_words, row.measures)] for row in table.rows]
     series = [
-        charts.Series(each.title, [row.counts[n].number for row in rows], each.tone, [row.counts[n].link for row in rows])
+        charts.Series(
+            each.title, [row.counts[n].number for row in rows], each.tone, [row.counts[n].link for row in rows]
+        )
         for n, each in enumerate(table.counts)
     ]
     notes = [dict(zip((each.title for each in table.measures), row, strict=True)) for row in measures]

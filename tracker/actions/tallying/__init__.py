@@ -35,7 +35,9 @@ def _step(goal: int, began: datetime) -> int | None:
     after, reached = tallied.position, events.reach(tallied.position)
     if reached > after:
         # Each look-up is meant for an index, even into a table that was empty when the statement was planned.
-        sql.run("SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_bitmapscan,jit}'::text[]) name")
+        sql.run(
+            "SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_bitmapscan,jit}'::text[]) name"
+        )
         sql.run("SET LOCAL work_mem = '16MB'")
         milestones.add(after, reached)
         tallies.add(after, reached)

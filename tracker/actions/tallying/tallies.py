@@ -95,7 +95,8 @@ _ITEMS = f"""
         FROM handed, LATERAL (VALUES (holder, 1), (was, -1)) change (who, count) WHERE who IS NOT NULL
         UNION ALL {_OF_MILESTONES}
     ), tallied AS (
-        INSERT INTO tracker_tally AS tally (kind, daily, slot, audience, tracker, queue, detail, previous, count, seconds)
+        INSERT INTO tracker_tally AS tally
+            (kind, daily, slot, audience, tracker, queue, detail, previous, count, seconds)
         SELECT kind, daily, slot, audience, tracker, queue, detail, previous, sum(count), sum(seconds)
         FROM counted, {_BOTH_GRAINS} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
         ON CONFLICT (kind, daily, slot, audience, tracker, queue, detail, previous)

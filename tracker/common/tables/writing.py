@@ -11,10 +11,10 @@ from typing import IO, Any
 
 import xlsxwriter
 from django.http import FileResponse
+from django.utils import timezone
 
 from tracker.common.decimals import plain
 from tracker.common.errors import Invalid, TooLarge
-from tracker.common.schedules import zone_named
 from tracker.common.tables.limits import MAX_ROWS
 
 Rows = Iterable[Sequence[Any]]
@@ -45,7 +45,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
     if isinstance(value, datetime):
-        return value.astimezone(zone_named()).isoformat(timespec="seconds")
+        return timezone.localtime(value).isoformat(timespec="seconds")
     return plain(value) if isinstance(value, Decimal) else value
 
 

@@ -28,11 +28,26 @@ REPORTS = [
     Report("flow", "Inflow and outflow", "Items opened, reopened and closed.", flow.flow),
     Report("backlog", "Backlog by age", "Items open now, by the time since they were first opened.", flow.backlog),
     Report("ttl-misses", "TTL misses", "Items that became overdue in the period.", durations.ttl_misses),
-    Report("time-in-queue", "Time in queue", "Items that left a queue in the period, by their stay.", durations.time_in_queue),
-    Report("time-to-close", "Time to close", "Items closed in the period, by the time since they were opened or reopened.", durations.time_to_close),
+    Report(
+        "time-in-queue",
+        "Time in queue",
+        "Items that left a queue in the period, by their stay.",
+        durations.time_in_queue,
+    ),
+    Report(
+        "time-to-close",
+        "Time to close",
+        "Items closed in the period, by the time since they were opened or reopened.",
+        durations.time_to_close,
+    ),
     Report("workload", "Workload", "Items open now, by assignee.", people.workload),
     Report("closed-by", "Work done", "Items closed in the period, by who closed them.", people.closed_by),
-    Report("keys", "Noisiest keys", "The keys with the most alerts in the period, and their items: open now, or closed in the period.", keys.noisiest),
+    Report(
+        "keys",
+        "Noisiest keys",
+        "The keys with the most alerts in the period, and their items: open now, or closed in the period.",
+        keys.noisiest,
+    ),
 ]
 
 

@@ -23,7 +23,9 @@ def noisiest(scope: Scope) -> Table:
     still_open = _summed(tallies.of_keys(CountedOfKey.STILL_OPEN, keys, TIMELESS))
     closings = tallies.of_keys(CountedOfKey.STILL_CLOSED, keys, whole)
     closed = _summed(closings)
-    false = _summed(each for each in closings if each.resolution in resolutions and resolutions[each.resolution].false_alarm)
+    false = _summed(
+        each for each in closings if each.resolution in resolutions and resolutions[each.resolution].false_alarm
+    )
     named = Key.objects.filter(pk__in=keys).values_list("pk", "first__tracker", "first__sym", "first__alertkey")
     rows, in_period = [], scope.between("closed", whole)
     for key, tracker_id, sym, alertkey in sorted(named, key=lambda row: keys.index(row[0])):

@@ -37,7 +37,9 @@ class Period:
         last = _date(given, "to") or clock.now().astimezone(zone).date()
         first = _date(given, "from") or last - (DEFAULT_DAYS - 1) * _DAY
         if not 0 <= (last - first).days < MOST_DAYS:
-            raise Invalid(f"A period ends on or after its first day, and has at most {MOST_DAYS:,} days.", code="invalid_period")
+            raise Invalid(
+                f"A period ends on or after its first day, and has at most {MOST_DAYS:,} days.", code="invalid_period"
+            )
         return cls(first, last, zone)
 
     @property

@@ -16,9 +16,7 @@ END_OF_TIME = EPOCH + 100_000 * DAY * QUARTER
 # Ranking keys reads about this many tallies, and never fewer than the least for each audience and slot.
 _RANKED_TALLIES, _LEAST_RANKED = 40_000, 20
 
-_STRETCHES = (
-    "unnest(%s::int[], %s::int[], %s::bool[], %s::int[], %s::int[]) stretch (span, start, daily, low, high)"
-)
+_STRETCHES = "unnest(%s::int[], %s::int[], %s::bool[], %s::int[], %s::int[]) stretch (span, start, daily, low, high)"
 _WITHIN = "daily = stretch.daily AND slot >= low AND slot < high"
 _VISIBLE = "audience = ANY(%s::bigint[]) AND tracker = ANY(%s::bigint[])"
 
