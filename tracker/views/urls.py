@@ -7,15 +7,16 @@ from tracker.views import (
     dialogs,
     evidence,
     health,
+    home,
     inbox,
     library,
     pane,
     passwords,
+    reports,
     saved_views,
     tokens,
     zones,
 )
-from tracker.views import home, reports
 
 urlpatterns = [
     path("", desk.desk, name="desk"),
