@@ -56,11 +56,11 @@ def kill(processes):
 
 
 class Server:
-    """`options` go to `up`, and `process_options` to `subprocess`. `with` starts it and cleans up."""
+    """`options` go to the `role`, and `process_options` to `subprocess`. `with` starts it and cleans up."""
 
-    def __init__(self, *options, home=None, env=None, program=None, **process_options):
-        self.options = options
-        self.port = 0
+    def __init__(self, *options, role="up", home=None, env=None, program=None, **process_options):
+        self.role, self.options = role, options
+        self.port, self._listens = 0, role in ("up", "web")
         self.process = None
         self.folder = Path(tempfile.mkdtemp(prefix="action-tracker-")).resolve()
         self.home = home or self.folder / "home"
@@ -98,13 +98,13 @@ class Server:
         """Returns once it is ready. A second start uses the same home and port."""
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*self._program, "up", "--port", str(self.port), *self.options],
+                [*self._program, self.role, *["--port", str(self.port)] * self._listens, *self.options],
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
                 **self._process_options,
             )
-        self.port = int(wait_for(self._announced, "the server to be ready", seconds=120)[1])
+        self.port = int(wait_for(self._announced, "the server to be ready", seconds=120)[1] or 0)
         if password := re.search(r"user: admin\s+password: (\S+)", self.output):
             self.admin_password = password[1]
         return self
@@ -148,4 +148,4 @@ class Server:
 
     def _announced(self):
         assert self.process.poll() is None, self.output
-        return re.search(r"Action Tracker is ready at .*http://\S+:(\d+)/", self.output)
+        return re.search(r"Action Tracker is ready at .*http://\S+:(\d+)/|process has started", self.output)
