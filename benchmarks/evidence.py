@@ -56,7 +56,7 @@ def main(items: int = 1_000_000) -> None:
             download(desk, name, items // 2)
         for _ in range(NOISY // 5000):
             desk.post("feed", "alerts/", [{"tracker": "LateTrade", "sym": "NOISY"}] * 5000)
-        download(desk, f"pack, {NOISY:,} alerts", desk.alert("NOISY"))
+        download(desk, f"pack, {NOISY:,} alerts", desk.alert("NOISY", alertkey=""))
 
 
 if __name__ == "__main__":

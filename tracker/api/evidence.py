@@ -22,7 +22,7 @@ from tracker.queries.lists import MAX_ID
 class Seal(serializers.Serializer):
     number = serializers.IntegerField()
     made_at = serializers.DateTimeField()
-    items = serializers.IntegerField(help_text="How many items' chains it holds.")  # type: ignore[assignment]
+    items = serializers.IntegerField(help_text="How many items' chains it holds.")
     digest = serializers.CharField(help_text="SHA-256 of the statement, which the next seal repeats.")
     statement = serializers.CharField(help_text="The signed text. It is JSON, and names the public key.")
     signature = serializers.CharField(help_text="Ed25519, in hexadecimal.")
