@@ -104,6 +104,7 @@ def test_every_view_ends_as_a_fresh_one_would_start(cast, action):
         filtered += [live.add(kind(cast.analyst, **wanted)) for wanted in FILTERS]
         outsiders += [live.add(kind(actor)) for actor in (cast.stranger, cast.feed)]
     filtered += [live.add(DeskPage(cast.analyst, max_rows)) for max_rows in (-1, 1)]
+    filtered.append(live.add(DeskPage(cast.analyst, group="queue", unfold="all", sort="-severity", columns="tags,key")))
     before = {client: client.state for client in live.clients.values()}
 
     ACTIONS[action](cast, items)

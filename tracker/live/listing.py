@@ -130,7 +130,7 @@ class Listing:
             described.append(
                 {name: getattr(group, name) for name in ("key", "label", "count", "severity")} | {"shown": len(shown)}
             )
-        summary = f"{total} in {count:,}{'' if is_whole else ' or more'} group{'s' * (count != 1)}"
+        summary = f"{total} in {count:,}{'' if is_whole else ' or more'} group{'s' * (count != 1 or not is_whole)}"
         if len(found) < count:
             summary += f", {len(found):,} listed"
         return Listed(order, total, can_grow and len(order) < MOST_ROWS, described, summary)
