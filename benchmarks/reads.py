@@ -51,6 +51,10 @@ def _calls(desk: Desk) -> dict[str, Callable[[], object]]:
         "Desk: assigned to me": page("/?assigned=me"),
         "Desk: unassigned": page("/?assigned=nobody"),
         "Desk: search, a common word": page("/?q=minutes"),
+        "Desk: worst first": page("/?sort=-severity"),
+        "Desk: payload columns": page("/?columns=sym,summary,payload.venue,payload.qty"),
+        "Desk: grouped by sym": page("/?group=sym"),
+        "Desk: grouped by queue": page("/?group=queue"),
         "Desk: an item": page("/items/2/"),
         f"Desk: an item with {REISSUES:,} reissues": page("/items/1/"),
     }

@@ -4,6 +4,7 @@ import { parse, request } from "./request.js";
 
 const TYPING_PAUSE = 200;
 const MORE_ROWS = 500;
+const LEAST_SUMMARY = 240;
 const MOST_SORTED = 4;
 
 const byId = (id) => document.getElementById(id);
@@ -62,6 +63,11 @@ export class Controls {
     }
     Object.assign(byId("hint"), { textContent: view.hint, hidden: !view.hint });
     byId("scroller").dataset.layout = view.layout;
+    // Columns that someone chose scroll sideways rather than squeeze the summary out.
+    const table = byId("head").parentElement;
+    table.style.minWidth = "";
+    const summary = view.layout === "own" && byId("head").querySelector(".c-summary");
+    if (summary) table.style.minWidth = `${table.offsetWidth - summary.offsetWidth + LEAST_SUMMARY}px`;
     this.#view = view;
     this.show();
   }

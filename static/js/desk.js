@@ -36,7 +36,10 @@ const list = new List({
   onFold: (key) => controls.fold(key),
   onPoint: prefetchPointed,
   onHold: () => connection.follow(liveQuery()),
-  dress: (row, line) => selection.dress(row, line),
+  dress: (row, line) => {
+    selection.dress(row, line);
+    row.classList.toggle("drafted", line !== pane.id && pane.hasDraft(line));
+  },
 });
 const selection = new Selection({ list, bar: byId("selection"), user, membersOf, onTrouble: showTrouble });
 const pane = new Pane({
@@ -77,8 +80,8 @@ function followAddress() {
 
 async function choose(id, { byKeyboard = false } = {}) {
   clearTimeout(opening);
-  list.point(id);
   address.amend({ item: id });
+  list.point(id);
   await pane.settled();
   if (byKeyboard) pane.element.focus();
 }

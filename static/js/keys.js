@@ -43,7 +43,7 @@ export class Keys {
     const name = isCommand && key === "a" ? "*" : event.shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;
     const isInList = target === document.body || Boolean(target.closest("#rows"));
     const moves = this.#moves(event.repeat, isInList);
-    if (this.#ahead && key.length === 1) this.#ahead.push(name);
+    if (this.#ahead && (key.length === 1 || key === "Enter")) this.#ahead.push(name);
     else if (name in moves) moves[name]();
     else if (!(name in this.#actions)) return;
     else if (!event.repeat) this.#act(name);
@@ -83,7 +83,7 @@ export class Keys {
 
   get #actions() {
     const { list, selection, controls } = this;
-    const onItem = (...ids) => () => this.#onItem(() => press(ids.map(byId).find(usable)));
+    const onItem = (id) => () => this.#onItem(() => usable(byId(id)) && press(byId(id)));
     const onSelection = (id) => () => (selection.isEmpty ? this.say("Select some items first, with x.") : press(byId(id)));
     const digits = [..."123456789"].map((digit) => [digit, () => this.#onItem(() => this.#transition(this.#transitions[digit - 1]))]);
     return {
@@ -92,7 +92,7 @@ export class Keys {
       "*": () => selection.widen(),
       t: onItem("take"),
       c: onItem("comment"),
-      s: onItem("snooze", "wake"),
+      s: () => this.#onItem(() => (byId("wake") ? press(byId("wake")) : this.#pickSnooze())),
       l: onItem("new-tag"),
       w: onItem("watch"),
       e: onItem("edit"),
@@ -131,7 +131,7 @@ export class Keys {
 
   #replay(key) {
     const field = document.activeElement;
-    if (field.matches("textarea, input:is([type=text], [type=search], :not([type]))")) {
+    if (key.length === 1 && field.matches("textarea, input:is([type=text], [type=search], :not([type]))")) {
       field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
       field.dispatchEvent(new InputEvent("input", { bubbles: true }));
     } else field.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
@@ -177,7 +177,7 @@ export class Keys {
 
   // One that needs a resolution, a form or a longer comment asks for them in its dialog.
   #transition(button, resolution) {
-    if (!button) return;
+    if (!button) return this.say("That transition is not on offer.");
     const choice = button.parentElement.querySelector(":scope.joined select");
     if (resolution) Object.assign(choice, { value: resolution }).dataset.chosen = "";
     const isReady = choice?.value !== "" && this.pane.draft.trim().length >= button.dataset.minComment;
@@ -193,7 +193,7 @@ export class Keys {
   #pickTransition() {
     const choices = this.#transitions.flatMap((button) => {
       const resolutions = [...button.parentElement.querySelectorAll(":scope.joined option:not([value=''])")];
-      const make = (value) => () => this.#awaiting(() => this.#transition(byId(button.id), value));
+      const make = (value) => () => this.#awaiting(() => this.#onItem(() => this.#transition(byId(button.id), value)));
       return resolutions.length ? resolutions.map((each) => [`${words(button)} as ${each.text}`, make(each.value)]) : [[words(button), make()]];
     });
     this.picker.open("Transition", choices);
@@ -203,9 +203,19 @@ export class Keys {
     if (usable(byId("assignee"))) this.#pickOption("Assign to", byId("assignee"), () => byId("assign").click());
   }
 
+  #pickSnooze() {
+    if (!usable(byId("snooze"))) return this.say("This item cannot be snoozed.");
+    this.#pickOption("Snooze", byId("snooze-for"), () => press(byId(byId("snooze-for").value === "time" ? "snooze-until" : "snooze")));
+  }
+
   #pickOption(title, select, then) {
-    const find = () => (select.id ? byId(select.id) : select);
-    this.picker.open(title, [...select.options].map(({ text, value }) => [text, () => ((find().value = value), then())]));
+    const choose = (value) => async () => {
+      // The open item may have been redrawn meanwhile.
+      (byId(select.id) ?? select).value = value;
+      then();
+      await this.pane.settled();
+    };
+    this.picker.open(title, [...select.options].map(({ text, value }) => [text, () => this.#awaiting(choose(value))]));
   }
 
   #pickView() {

@@ -93,6 +93,9 @@ export class List {
     const focused = this.body.contains(document.activeElement) && lineOf(document.activeElement.closest("tr"));
     const span = [...this.scroller.querySelectorAll("th")].filter((cell) => cell.checkVisibility()).length;
     this.rows.draw(this.lines, top, (row, line) => this.#dress(row, line, span));
+    for (const heading of this.scroller.querySelectorAll("th.c-payload")) {
+      heading.classList.toggle("number", Boolean(this.body.querySelector(`td.number:nth-child(${heading.cellIndex + 1})`)));
+    }
     // Only one row is a tab stop. The arrow keys reach the others.
     const stop = this.rows.element(this.cursor) ?? this.body.firstElementChild;
     for (const row of this.body.rows) handleOf(row).tabIndex = row === stop ? 0 : -1;

@@ -20,6 +20,8 @@ export class Pane {
   #markup = new Map();
   #marks = new URLSearchParams();
   #revision = 0;
+  // The latest revision that the server has told of since the item was last asked for.
+  #heard = 0;
   #isOutdated = false;
   #isLoading = false;
   #isPosting = false;
@@ -65,7 +67,15 @@ export class Pane {
   }
 
   get #draftKey() {
-    return `draft:${this.user}:${this.id}`;
+    return this.#draftKeyOf(this.id);
+  }
+
+  #draftKeyOf(id) {
+    return `draft:${this.user}:${id}`;
+  }
+
+  hasDraft(id) {
+    return Boolean(sessionStorage.getItem(this.#draftKeyOf(id)));
   }
 
   get draft() {
@@ -136,16 +146,20 @@ export class Pane {
   // The server's word on the item. With no revision, something else that it shows may have changed.
   hear(id, revision) {
     if (id !== this.id || !id) return;
-    if (!revision || revision > this.#revision) this.#isOutdated = true;
+    if (revision) this.#heard = revision;
+    else this.#isOutdated = true;
     this.#catchUp();
   }
 
   hearOfLinks(versions) {
-    if (this.#form && versions !== Number(this.#form.dataset.linked)) this.hear(this.id);
+    const { item, linked } = this.#form?.dataset ?? {};
+    // The form may still be the last item's, and most items have no links.
+    if (versions !== (Number(item) === this.id ? Number(linked) : 0)) this.hear(this.id);
   }
 
   #catchUp() {
-    if (this.id && this.#isOutdated && !this.#isLoading && !this.#isPosting) this.#load({ quietly: true });
+    const isBehind = this.#isOutdated || (this.#heard > this.#revision && !this.element.inert);
+    if (this.id && isBehind && !this.#isLoading && !this.#isPosting) this.#load({ quietly: true });
   }
 
   #turn(mark, value) {
@@ -161,7 +175,7 @@ export class Pane {
   // An `early` answer may be out of date, in which case the server soon says so.
   async #load({ quietly = false, early = null } = {}) {
     const ticket = ++this.#ticket;
-    this.#isOutdated = false;
+    [this.#isOutdated, this.#heard] = [false, 0];
     this.#isLoading = true;
     const answer = await (early ?? request(this.#url(this.#marks)));
     if (ticket === this.#ticket) {

@@ -74,7 +74,8 @@ export class Selection {
   dress(row, line) {
     const box = row.querySelector("input");
     box.checked = this.#has(line);
-    box.indeterminate = !box.checked && Boolean(this.#members.get(line)?.some((id) => this.#ids.has(id)));
+    const ticked = this.#members.get(line)?.filter((id) => this.#ids.has(id)).length ?? 0;
+    box.indeterminate = ticked > 0 && ticked < this.list.groups.get(line)?.count;
     row.classList.toggle("ticked", box.checked);
   }
 

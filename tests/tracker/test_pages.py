@@ -80,7 +80,21 @@ def test_turning_pages_reaches_every_alert_and_comment(cast, analyst, mark, coun
     assert len(seen) == count
 
 
-@pytest.mark.parametrize("query", ["colour=red", "state=ajar", "item=x", "max_rows=all", "sym=%00", "sort=colour", "group=colour", "columns=colour", "except=1", f"item={10**30}"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "colour=red",
+        "state=ajar",
+        "item=x",
+        "max_rows=all",
+        "sym=%00",
+        "sort=colour",
+        "group=colour",
+        "columns=colour",
+        "except=1",
+        f"item={10**30}",
+    ],
+)
 def test_a_bad_address_gets_a_page_that_names_the_cause(analyst, query):
     response = analyst.get(f"/?{query}")
     assert response.status_code == 400

@@ -39,7 +39,10 @@ CASES = [
 
 def test_each_role_gets_only_its_due(cast):
     cast.user("analyst").groups.add(Group.objects.get(name="auditors"))
-    known = {"item": cast.alert(sym=SECRET, payload={SECRET: 1}), "id": save_view(cast.analyst, SECRET, "", "auditors").pk}
+    known = {
+        "item": cast.alert(sym=SECRET, payload={SECRET: 1}),
+        "id": save_view(cast.analyst, SECRET, "", "auditors").pk,
+    }
     give_tokens(cast, ROLES)
     for case in CASES:
         for role, status in zip(ROLES, case.statuses, strict=True):

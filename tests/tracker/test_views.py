@@ -66,9 +66,15 @@ def test_payload_columns_are_suggested_and_shown_as_text(cast, live, client):
     client.force_login(cast.user("analyst"))
 
     offered = client.get("/desk/columns/").text
-    page = live.add(DeskPage(cast.analyst, columns='payload.order.size,payload."a.b,c",payload.legs.0.ok,payload.no,sym'))
+    page = live.add(
+        DeskPage(cast.analyst, columns='payload.order.size,payload."a.b,c",payload.legs.0.ok,payload.no,sym')
+    )
 
-    assert re.findall(r'value="(payload.*?)"', offered) == ["payload.order.size", "payload.&quot;a.b,c&quot;", "payload.legs"]
+    assert re.findall(r'value="(payload.*?)"', offered) == [
+        "payload.order.size",
+        "payload.&quot;a.b,c&quot;",
+        "payload.legs",
+    ]
     assert cells(page, item_id) == [f"#{item_id}", "1200", "&lt;b&gt;", "true", "", "VOD.L"]
 
 

@@ -13,6 +13,7 @@ from django.utils.module_loading import module_has_submodule
 
 from tracker import catalog
 from tracker.actions import accounts
+from tracker.actions.saved_views import save_view
 from tracker.common.actor import Actor
 from tracker.configfile import apply_files
 from tracker.demo import feed
@@ -26,6 +27,10 @@ _ROLES = {
     "supervisor": "also signs off and reopens",
     "operator": "works stale prices only",
     "auditor": "reads everything",
+}
+_VIEWS = {
+    "Worst first": "sort=-severity,opened",
+    "Late trades by sym": "tracker=LateTrade&group=sym&columns=severity,summary,payload.venue,queue,assignee,age",
 }
 _FIRST_ALERT = {"tracker": "LateTrade", "sym": "VOD.L", "severity": "high", "summary": "My first alert"}
 
@@ -74,6 +79,9 @@ def start(url: str, home: Path) -> str:
         apply_files(_ACTOR, [Path(__file__).with_name("desk.yaml")])
         secrets["others"] = accounts.give_password(_ACTOR, _ROLES)
         Past().play()
+        lead = Actor.of(User.objects.get(username="supervisor"))
+        for name, query in _VIEWS.items():
+            save_view(lead, name, query, "analysts")
     for part in _parts():
         part.fill()
     if Token.digest_of(secrets.get("token", "")) not in catalog.current().tokens:

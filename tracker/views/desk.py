@@ -91,9 +91,13 @@ def choose_columns(request: HttpRequest, access: Access) -> HttpResponse:
     view = ItemView.parse(request.GET)
     ids = lists.page_ids(access, view.wanted, ITEMS_FOR_SUGGESTIONS, sort=view.sort, oldest_first=view.max_rows > 0)
     suggested = columns.suggested(access.items().filter(pk__in=ids).order_by("-pk"), MOST_SUGGESTIONS)
+    # The usual columns leave out the tracker where all items have the same.
+    chosen = [
+        each for each in view.columns if each.name != "tracker" or view.has_own_columns or not view.wanted.tracker
+    ]
     context = {
-        "chosen": view.columns,
-        "offered": list(dict.fromkeys([*view.columns, *suggested, *columns.COLUMNS.values()]))[1:],
+        "chosen": chosen,
+        "offered": list(dict.fromkeys([*chosen, *suggested, *columns.COLUMNS.values()]))[1:],
         "most": columns.MOST_COLUMNS - 1,
         "max_name": columns.MAX_NAME_LENGTH,
     }
