@@ -1,5 +1,7 @@
 import json
+import os
 import runpy
+import tracemalloc
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -114,3 +116,15 @@ def test_a_noisy_items_report_is_cut_short_and_its_zip_is_not(cast, monkeypatch)
     shown = made.read("report.html").decode()
     assert [text in shown for text in ("Alert 60.", "Alert 61.", "making 61", "Noisy.")] == [True, False, False, True]
     assert check(made, item, signing.public_key()) == f"Item {item}: entries 1 to 121 of 121 are proved by the seal."
+
+
+def test_a_pack_is_never_in_memory_as_a_whole(cast, item):
+    attach(cast.analyst, [item], SimpleUploadedFile("large.zip", os.urandom(8_000_000)))
+    page(cast, item)
+    answer = signed_in(cast, "analyst").get(f"/api/v1/items/{item}/evidence/")
+    tracemalloc.start()
+    try:
+        size, (_, peak) = sum(map(len, answer.streaming_content)), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert size > 8_000_000 > 4 * peak

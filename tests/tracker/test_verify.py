@@ -24,6 +24,8 @@ from tracker.actions.creation import create_item
 from tracker.actions.editing import edit_payload
 from tracker.actions.links import add_links, remove_link
 from tracker.actions.sealing import seal
+from tracker.actions.snoozing import snooze
+from tracker.actions.tagging import tag
 from tracker.common import clock, signing, sql
 from tracker.models import Alert, Entry, Item, Kind, LinkType, Resolution
 from tracker.models.attachments import StoredFile
@@ -120,7 +122,7 @@ TAMPERINGS = [
         (f"its {name} is", row("item", f"{name} = '2020-01-01'"))
         for name in ("opened_at", "entered_at", "closed_at", "last_alert_at", "snoozed_until")
     ),
-    ("its tags is", row("item", "tags = '{fine}'")),
+    ("its list of tags is", row("item", "tags = '{fine}'")),
 ]
 
 
@@ -267,6 +269,18 @@ def test_seals_of_another_secret_count_only_once_their_key_is_named(cast, item, 
 
 def test_every_kind_of_entry_is_replayed():
     assert set(EFFECTS) == {kind for name, kind in vars(Kind).items() if name.isupper()}
+
+
+def test_snoozes_and_tags_are_replayed(cast):
+    item = cast.alert()
+    tag(cast.analyst, item, add=["desk", "late"])
+    tag(cast.analyst, item, remove=["desk"])
+    snooze(cast.analyst, item, until=clock.now() + timedelta(hours=1), until_alert=True)
+    assert findings() == []
+    cast.alert()
+    assert (cast.item(item).snoozed, findings()) == (False, [])
+    Item.objects.update(tags=[])
+    assert findings() == [f"Item {item}: its list of tags is [], but its history says ['late']."]
 
 
 def test_deletions_that_the_product_allows_are_no_findings(cast, item, monkeypatch):

@@ -76,11 +76,13 @@ class Chains:
 
     def check(self, only: int | None = None) -> Iterator[Finding]:
         """Every item, or `only` one."""
-        where = "" if only is None else f"WHERE item_id = {only:d}"
+        # One item is checked in a web process, and each of its rows may take a megabyte.
+        where, at_once = ("", 200) if only is None else (f"WHERE item_id = {only:d}", 10)
         with ExitStack() as stack:
 
             def rows(query: str, order: str = "item_id, seq") -> _Rows:
-                return _Rows(stack.enter_context(sql.stream(f"SELECT * FROM ({query}) rows {where} ORDER BY {order}")))
+                ordered = f"SELECT * FROM ({query}) rows {where} ORDER BY {order}"
+                return _Rows(stack.enter_context(sql.stream(ordered, at_once)))
 
             items, self._links = rows(_ITEMS, "item_id"), rows(_LINKS, "item_id")
             self._entries, self._held = rows(_ENTRIES), (rows(_ALERTS), rows(_COMMENTS), rows(_FILES))

@@ -20,7 +20,7 @@ from tracker.queries.evidence.names import Names
 from tracker.queries.evidence.seals import Signed
 
 # An alert may take a megabyte.
-ROWS_AT_ONCE = 50
+ROWS_AT_ONCE = 20
 
 
 class Cover(NamedTuple):

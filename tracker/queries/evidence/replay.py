@@ -179,7 +179,7 @@ class Replay:
             columns["locked_by_id"] = None
         for column, value in columns.items():
             if getattr(item, column) != value:
-                yield _differs(column, getattr(item, column), value)
+                yield _differs("list of tags" if column == "tags" else column, getattr(item, column), value)
         assignee_type, assignee = self.assignee
         for label, kind, pk, name in (
             ("queue", "queue", item.queue_id, self.queue),
