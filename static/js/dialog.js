@@ -1,5 +1,6 @@
 // Any button with data-dialog opens the form at that address. A refusal is shown in it, and all that was typed stays.
 
+import { follow, showChosenTransition } from "./bulk.js";
 import { NO_ANSWER, parse, request } from "./request.js";
 
 const UPLOAD_TIMEOUT = 600_000;
@@ -18,6 +19,7 @@ export class Dialog {
       if (target.name === "text") pane.draft = target.value;
       if (this.#locks) pane.beginEditing();
     });
+    element.addEventListener("change", () => showChosenTransition(element));
     element.addEventListener("close", () => {
       if (this.#locks) pane.endEditing();
       // The button that opened it may have been redrawn meanwhile.
@@ -33,18 +35,24 @@ export class Dialog {
     return this.element.open;
   }
 
+  get #choice() {
+    const { ids, matching } = this.selection;
+    return new URLSearchParams(typeof matching === "string" ? { matching } : { selected: ids.join(" ") });
+  }
+
   async #open({ dataset }) {
     if (this.#isBusy) return;
     this.#isBusy = true;
     const url = new URL(dataset.dialog, location.href);
-    if (!("alone" in dataset)) url.searchParams.set("selected", this.selection.ids.join(" "));
+    const isBulk = "bulk" in dataset;
+    if (!isBulk && !("alone" in dataset)) url.searchParams.set("selected", this.selection.ids.join(" "));
     const { id, version } = this.pane;
-    this.#version = version;
+    this.#version = isBulk ? undefined : version;
     this.#locks = "locks" in dataset;
     const refusal = this.#locks ? await this.pane.beginEditing() : "";
-    const answer = refusal ? { sentence: refusal } : await request(url);
+    const answer = refusal ? { sentence: refusal } : await request(url, isBulk ? this.#choice : undefined);
     this.#isBusy = false;
-    if (id !== this.pane.id) return;
+    if (id !== this.pane.id && !isBulk) return;
     if (answer.status !== 200) {
       if (this.#locks) this.pane.endEditing();
       return this.onTrouble(answer.sentence || "No answer came from the server.");
@@ -53,6 +61,7 @@ export class Dialog {
     const { text } = this.element.querySelector("form").elements;
     if (text) text.value = this.pane.draft;
     this.#warnOfAlerts();
+    showChosenTransition(this.element);
     this.element.showModal();
   }
 
@@ -79,8 +88,18 @@ export class Dialog {
     form.ariaBusy = this.#isBusy = false;
     if (!acted) return this.#refuse(form, answer);
     if ("usesSelection" in form.dataset) this.selection.clear();
+    const outcome = JSON.parse(answer.text);
+    if (outcome.job) return follow(outcome, this);
     this.element.close();
-    this.onDone(JSON.parse(answer.text));
+    this.onDone(outcome);
+  }
+
+  // Confirming again agrees to the count that the dialog then shows.
+  async #recount(form) {
+    const { status, text } = await request(form.dataset.drawnBy, new URLSearchParams({ matching: form.elements.matching.value }));
+    if (status !== 200) return;
+    const fresh = parse(text).querySelectorAll("[data-counted]");
+    for (const part of fresh) form.querySelector(`[data-counted="${CSS.escape(part.dataset.counted)}"]`)?.replaceWith(part);
   }
 
   #refuse(form, answer) {
@@ -88,6 +107,7 @@ export class Dialog {
     if (!this.isOpen) return this.onTrouble(sentence);
     Object.assign(form.querySelector("footer .notice"), { textContent: sentence, hidden: false });
     // They have now been told what changed, and may ask again.
+    if (answer.code === "more_match") this.#recount(form);
     if (answer.code === "stale") this.#version = this.pane.version;
     this.#warnOfAlerts();
   }

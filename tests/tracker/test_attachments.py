@@ -129,7 +129,7 @@ def test_a_refusal_that_arises_while_the_file_is_stored_removes_it(cast, monkeyp
 def test_the_sweep_removes_what_a_crash_left_and_spares_an_upload_under_way(cast, monkeypatch):
     item = cast.alert()
     attach(cast.analyst, [item], upload(content=b"kept"))
-    monkeypatch.setattr(attachments, "_record", lambda *args: 1 / 0)
+    monkeypatch.setattr(attachments, "attaching", lambda *args: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         attach(cast.analyst, [item], upload(content=b"left"))
     scan()

@@ -1,5 +1,8 @@
+from functools import cache, partial
+
 from tracker import access
-from tracker.actions.work import Work, working
+from tracker.actions.work import Deed, Work, working
+from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
 from tracker.models import Item, Kind
@@ -16,19 +19,31 @@ def assign(
 ) -> Item:
     """Give an item to a user or a group that may work it. With neither, it becomes unassigned."""
     with working(actor, item_id, version) as work:
-        work.require_open()
-        if user is not None and group is not None:
-            raise Invalid("Assign to a user or to a group, not both.")
-        audience_id = work.item.audience_id
-        named_users = [] if user is None else [pk for pk, each in work.catalog.people.items() if each.name == user]
-        user_id = next((pk for pk in named_users if access.user_works(work.catalog, pk, audience_id)), None)
-        group_id = None if group is None else access.working_groups(work.catalog, audience_id).get(group)
-        if (user is not None or group is not None) and not (user_id or group_id):
-            named = f"group {group!r}" if user is None else f"user {user!r}"
-            raise Invalid(f"There is no {named} that may work this item.", code="invalid_assignee")
-        if change := set_assignee(work, user_id, group_id):
-            work.record(Kind.ASSIGNED, change, decisive=True)
+        assigning(user, group)(work)
     return work.item
+
+
+def assigning(user: str | None = None, group: str | None = None) -> Deed:
+    assignee_in = cache(partial(_assignee, user, group))
+
+    def deed(work: Work) -> None:
+        work.require_open()
+        if change := set_assignee(work, *assignee_in(work.catalog, work.item.audience_id)):
+            work.record(Kind.ASSIGNED, change, decisive=True)
+
+    return deed
+
+
+def _assignee(user: str | None, group: str | None, catalog: Catalog, audience_id: int) -> tuple[int | None, int | None]:
+    if user is not None and group is not None:
+        raise Invalid("Assign to a user or to a group, not both.")
+    named_users = [] if user is None else [pk for pk, each in catalog.people.items() if each.name == user]
+    user_id = next((pk for pk in named_users if access.user_works(catalog, pk, audience_id)), None)
+    group_id = None if group is None else access.working_groups(catalog, audience_id).get(group)
+    if (user is not None or group is not None) and not (user_id or group_id):
+        named = f"group {group!r}" if user is None else f"user {user!r}"
+        raise Invalid(f"There is no {named} that may work this item.", code="invalid_assignee")
+    return user_id, group_id
 
 
 def set_assignee(work: Work, user_id: int | None, group_id: int | None) -> dict[str, str | None]:

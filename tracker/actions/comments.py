@@ -18,17 +18,30 @@ def clean_comment(text: str) -> str:
 
 def store_comment(work: Work, text: str) -> Comment:
     """Store the text that goes with the next history entry, which is to hold its digest."""
-    item = work.item
-    add_comment_words({item.pk: text})
-    return Comment.objects.create(item=item, seq=item.revision + 1, text=text, salt=secrets.token_hex(16))
+    comment = Comment(item=work.item, seq=work.item.revision + 1, text=text, salt=secrets.token_hex(16))
+    work.gather(_insert, comment)
+    return comment
+
+
+def _insert(comments: list[Comment]) -> None:
+    Comment.objects.bulk_create(comments)
+    # One item's comments go in one after the other.
+    while comments:
+        taken = {comment.item_id: comment for comment in comments}
+        add_comment_words({item_id: comment.text for item_id, comment in taken.items()})
+        comments = [comment for comment in comments if taken[comment.item_id] is not comment]
 
 
 def add_comment(actor: Actor, item_id: int, text: str) -> Comment:
     with working(actor, item_id) as work:
-        if not (text := clean_comment(text)):
-            raise Invalid("A comment needs some text.", code="comment_empty")
-        comment = store_comment(work, text)
-        work.record(Kind.COMMENTED, {"comment_digest": comment.digest})
+        return comment_on(work, text)
+
+
+def comment_on(work: Work, text: str) -> Comment:
+    if not (text := clean_comment(text)):
+        raise Invalid("A comment needs some text.", code="comment_empty")
+    comment = store_comment(work, text)
+    work.record(Kind.COMMENTED, {"comment_digest": comment.digest})
     return comment
 
 

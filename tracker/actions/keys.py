@@ -1,9 +1,11 @@
 """Which item takes a key's reissues: the newest open one, or a closed one where the tracker persists them."""
 
+from contextlib import suppress
 from hashlib import sha256
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import Case, When
 
 from tracker.common import sql
 from tracker.models import Item, Tracker
@@ -16,49 +18,67 @@ def reissue_key(tracker_id: int, audience_id: int, sym: str, alertkey: str) -> s
     return sha256(f"{place}\0{sym}\0{alertkey}".encode()).hexdigest()[:32]
 
 
-def release(item: Item) -> None:
-    """A locked item stops taking reissues, and the newest open item with its key takes over."""
-    item.reissue_key = item.standby_key = None
-    # From the row and to the row at once, since items that are closed together hand the key on among themselves.
-    ((key,),) = sql.run(
+def release(*items: Item) -> None:
+    """Locked items stop taking reissues, and the newest open item with each key takes over."""
+    for item in items:
+        item.reissue_key = item.standby_key = None
+    # From the rows, since an item may have been handed its key after it was read.
+    freed = sql.run(
         """
-        UPDATE tracker_item item SET reissue_key = NULL, standby_key = NULL
-        FROM tracker_item old WHERE item.id = %s AND old.id = item.id RETURNING old.reissue_key
+        UPDATE tracker_item item SET reissue_key = NULL, standby_key = NULL FROM tracker_item old
+        WHERE item.id = ANY(%s::bigint[]) AND old.id = item.id AND num_nonnulls(old.reissue_key, old.standby_key) > 0
+        RETURNING old.reissue_key
         """,
-        item.pk,
+        sql.array(item.pk for item in items),
     )
-    if key:
+    if keys := [key for (key,) in freed if key]:
         # Without the sum, the planner may walk every item by its id in search of an heir.
         sql.run(
             """
-            UPDATE tracker_item SET reissue_key = standby_key, standby_key = NULL WHERE id = (
-                SELECT id FROM tracker_item WHERE standby_key = %s ORDER BY id + 0 DESC LIMIT 1 FOR NO KEY UPDATE
-            )
+            UPDATE tracker_item SET reissue_key = standby_key, standby_key = NULL WHERE id = ANY(ARRAY(
+                SELECT heir.id FROM unnest(%s::uuid[]) freed, LATERAL (
+                    SELECT id FROM tracker_item WHERE standby_key = freed ORDER BY id + 0 DESC LIMIT 1 FOR NO KEY UPDATE
+                ) heir
+            ))
             """,
-            key,
+            sql.array(keys),
         )
 
 
-def reclaim(item: Item, tracker: Tracker) -> None:
-    """A locked item that is being reopened takes its key back, unless a newer item holds it."""
-    if not tracker.reissues or item.last_alert_at is None or item.reissue_key is not None:
-        return
-    key = UUID(reissue_key(tracker.pk, item.audience_id, item.sym, item.alertkey))
-    while True:
-        holder = Item.objects.filter(reissue_key=key).select_for_update().only("closed_at").first()
-        if holder and holder.pk > item.pk:
-            item.standby_key = key
+def release_closed(items: list[Item]) -> None:
+    release(*(item for item in items if not item.is_open))
+
+
+def reclaim(items: list[Item]) -> None:
+    """Locked items that have been reopened take their keys back, unless newer items hold them."""
+    keyless = [item for item in items if item.is_open and item.last_alert_at and item.reissue_key is None]
+    keys = {item: UUID(reissue_key(item.tracker_id, item.audience_id, item.sym, item.alertkey)) for item in keyless}
+    while keys:
+        # It fails if an alert made a new item with one of these keys in the meantime.
+        with suppress(IntegrityError), transaction.atomic():
+            _reclaim(keys)
             return
-        if holder:
-            standby = key if holder.is_open else None
-            Item.objects.filter(pk=holder.pk).update(reissue_key=None, standby_key=standby)
-        try:
-            with transaction.atomic():
-                Item.objects.filter(pk=item.pk).update(reissue_key=key)
-        except IntegrityError:
-            continue  # An alert made a new item with this key in the meantime.
-        item.reissue_key = key
-        return
+
+
+def _reclaim(keys: dict[Item, UUID]) -> None:
+    holding = Item.objects.filter(reissue_key__in=keys.values()).select_for_update().order_by("pk")
+    holders = dict(holding.values_list("reissue_key", "pk"))
+    newest = dict(holders)
+    for item, key in keys.items():
+        newest[key] = max(newest.get(key, 0), item.pk)
+    Item.objects.filter(pk__in=[pk for key, pk in holders.items() if newest[key] != pk]).update(
+        reissue_key=None, standby_key=Case(When(closed_at=None, then="reissue_key"))
+    )
+    sql.run(
+        """
+        UPDATE tracker_item SET reissue_key = CASE WHEN id = holder THEN key END,
+            standby_key = CASE WHEN id <> holder THEN key END
+        FROM unnest(%s::bigint[], %s::uuid[], %s::bigint[]) keyed (item, key, holder) WHERE id = item
+        """,
+        sql.array(item.pk for item in keys),
+        sql.array(key.hex for key in keys.values()),
+        sql.array(newest[key] for key in keys.values()),
+    )
 
 
 def rekey(tracker: Tracker) -> None:

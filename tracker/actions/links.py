@@ -4,12 +4,15 @@ from collections.abc import Collection, Sequence
 
 from django.db.models import Q
 
-from tracker.actions.work import Work, holding
+from tracker.actions.work import Deed, Work, holding
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Invalid, NotFound
 from tracker.models import Item, Kind, Link
 from tracker.queries import links
 from tracker.queries.links import Linked, Reading
+
+# By their type and their two ends.
+_Known = dict[tuple[int, frozenset[int]], Link]
 
 
 def add_links(actor: Actor, item_id: int, link_type: str, other_ids: Collection[int]) -> list[Linked]:
@@ -25,26 +28,47 @@ def add_links(actor: Actor, item_id: int, link_type: str, other_ids: Collection[
 
 def join(work: Work, wanted: Sequence[tuple[Reading, Work]]) -> list[Linked]:
     """The caller has authorised `work`, and saves it and the others."""
-    item, ids = work.item, {other.item.pk for _, other in wanted}
-    if item.pk in ids:
+    known = _stored(work.item, [other.item.pk for _, other in wanted])
+    answered = [(_link(work, reading, other, known), reading, other.item) for reading, other in wanted]
+    _insert([link for link in known.values() if link.pk is None])
+    return list({link.pk: Linked(link.pk, reading, other) for link, reading, other in answered}.values())
+
+
+def linking(link_type: str, other: Work, item_ids: Collection[int]) -> Deed:
+    """Links each of these held items to the other, which the caller saves along with them."""
+    known = _stored(other.item, item_ids)
+
+    def deed(work: Work) -> None:
+        if (link := _link(work, links.reading(work.catalog, link_type), other, known)).pk is None:
+            work.gather(_insert, link)
+
+    return deed
+
+
+def _stored(item: Item, other_ids: Collection[int]) -> _Known:
+    stored = Link.objects.filter(Q(source=item, target__in=other_ids) | Q(target=item, source__in=other_ids))
+    return {(link.type_id, frozenset([link.source_id, link.target_id])): link for link in stored}
+
+
+def _link(work: Work, reading: Reading, other: Work, known: _Known) -> Link:
+    """A new link is recorded and added to `known`, but not yet stored."""
+    item = work.item
+    if item.pk == other.item.pk:
         raise Invalid("An item cannot be linked to itself.")
-    stored = Link.objects.filter(Q(source=item, target__in=ids) | Q(target=item, source__in=ids))
-    known = {(link.type_id, link.source_id + link.target_id - item.pk): link for link in stored}
-    new, answered = [], {}
-    for reading, other in wanted:
-        key = reading.type.pk, other.item.pk
-        if key not in known:
-            other.require_unlocked()
-            source, target = (item, other.item) if reading.from_source else (other.item, item)
-            known[key] = Link(source_id=source.pk, target_id=target.pk, type_id=reading.type.pk)
-            new.append(known[key])
-            _record(Kind.LINKED, work, reading, other)
-        as_stored = Reading(reading.type, known[key].source_id == item.pk)
-        if as_stored.text != reading.text:
-            raise Conflict(f"The opposite link is there: it {as_stored.text} #{other.item.pk}.", code="opposite_link")
-        answered[key] = reading, other.item
+    key = reading.type.pk, frozenset([item.pk, other.item.pk])
+    if key not in known:
+        other.require_unlocked()
+        source, target = (item, other.item) if reading.from_source else (other.item, item)
+        known[key] = Link(source_id=source.pk, target_id=target.pk, type_id=reading.type.pk)
+        _record(Kind.LINKED, work, reading, other)
+    as_stored = Reading(reading.type, known[key].source_id == item.pk)
+    if as_stored.text != reading.text:
+        raise Conflict(f"The opposite link is there: it {as_stored.text} #{other.item.pk}.", code="opposite_link")
+    return known[key]
+
+
+def _insert(new: list[Link]) -> None:
     Link.objects.bulk_create(new)
-    return [Linked(known[key].pk, reading, other) for key, (reading, other) in answered.items()]
 
 
 def remove_link(actor: Actor, item_id: int, other_id: int, link_type: str | None = None) -> Item:

@@ -40,10 +40,11 @@ def move(
     if target.is_final:
         item.closed_at, item.closed_from_id, item.standby_key = work.journal.at, source.pk, None
         if not tracker.persist_reissues:
-            keys.release(item)
+            work.gather(keys.release_closed, item)
     elif source.is_final:
         item.closed_at = item.closed_from_id = None
-        keys.reclaim(item, tracker)
+        if tracker.reissues:
+            work.gather(keys.reclaim, item)
 
     work.journal.count(item.audience_id, source.pk, -1)
     work.journal.count(item.audience_id, target.pk, +1)

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -12,13 +13,13 @@ from tracker.actions.assignment import set_assignee
 from tracker.actions.comments import clean_comment, store_comment
 from tracker.actions.moves import move
 from tracker.actions.upkeep import add_words
-from tracker.actions.work import Work, working
+from tracker.actions.work import Deed, Work, working
 from tracker.common import exactjson, words
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.models import Item, Transition
 from tracker.models.workflow import REOPEN
-from tracker.queries import history, links
+from tracker.queries import links
 from tracker.queries.paths import Path, paths_from
 from tracker.queries.resolutions import resolution_named
 
@@ -35,27 +36,40 @@ def make_transition(
     version: int | None = None,
 ) -> Item:
     """Move an item along the transition of that name, which may be Reopen."""
-    with _after_older_links(actor, item_id, name), working(actor, item_id, version) as work:
+    with after_older_links(actor, item_id, name), working(actor, item_id, version) as work:
+        transitioning(name, comment=comment, resolution=resolution, form=form)(work)
+    return work.item
+
+
+def transitioning(
+    name: str, *, comment: str = "", resolution: str | None = None, form: dict[str, Any] | None = None
+) -> Deed:
+    cleaned, filled_in = cache(partial(clean_comment, comment)), cache(partial(_filled_in, form))
+
+    def deed(work: Work) -> None:
         path = _path_named(work, name)
         if path.refusal:
             raise path.refusal
         chosen = resolution_named(path.target, path.resolutions, resolution)
-        comment = clean_comment(comment)
-        if len(comment) < path.transition.min_comment:
+        text = cleaned()
+        if len(text) < path.transition.min_comment:
             raise Invalid(
                 f"{name} needs a comment of at least {path.transition.min_comment} characters; "
-                f"this one has {len(comment)}.",
+                f"this one has {len(text)}.",
                 code="comment_too_short",
             )
-        details = _filled_in(work, path.transition, form) | _reassign(work, path.transition)
-        if comment:
-            details["comment_digest"] = store_comment(work, comment).digest
+        details = filled_in(path.transition) | _reassign(work, path.transition)
+        if "form" in details:
+            work.gather(_index, (work.item.pk, words.apart(exactjson.leaves(details["form"]))))
+        if text:
+            details["comment_digest"] = store_comment(work, text).digest
         move(work, path.target, transition=path.transition, resolution=chosen, details=details)
-    return work.item
+
+    return deed
 
 
 @contextmanager
-def _after_older_links(actor: Actor, item_id: int, name: str) -> Iterator[None]:
+def after_older_links(actor: Actor, item_id: int, name: str) -> Iterator[None]:
     """A person's transition may progress linked items from a hook, when it is too late to lock them in order."""
     transitions = chain.from_iterable(catalog.unsafe_last_seen().transitions_of.values())
     if actor.is_system or hooking.inside_hook() or not any(each.hooks for each in transitions if each.name == name):
@@ -81,22 +95,24 @@ def _path_named(work: Work, name: str) -> Path:
             raise Conflict(f"Items in {queue.name} are never reopened.", code="reopen_never")
         raise Forbidden("This tracker's items are not reopened by hand.", code="reopen_disabled")
     if declared or name == REOPEN:
-        news = history.news_since(item, item.version - 1)
+        news = work.news_since(item.version - 1)
         raise Conflict(f"{name} does not lead out of {queue.name}. {news}".strip(), code="wrong_queue")
     names = ", ".join(path.transition.name for path in paths) or "none"
     raise Invalid(f"There is no transition {name!r}. From {queue.name} there are: {names}.", code="unknown_transition")
 
 
-def _filled_in(work: Work, transition: Transition, form: dict[str, Any] | None) -> dict[str, Any]:
+def _filled_in(form: dict[str, Any] | None, transition: Transition) -> dict[str, Any]:
     """Returns what history should say of the form."""
     schema = forms.schema_in(transition.form)
     if schema is None:
         if form:
             raise Invalid(f"{transition.name} has no form.", code="invalid_form")
         return {}
-    filled = forms.validate(schema, {} if form is None else form)
-    add_words({work.item.pk: words.apart(exactjson.leaves(filled))})
-    return {"form": filled}
+    return {"form": forms.validate(schema, {} if form is None else form)}
+
+
+def _index(texts: list[tuple[int, str]]) -> None:
+    add_words(dict(texts))
 
 
 def _reassign(work: Work, transition: Transition) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The frame around every action on items: transaction, row locks, authorisation, staleness, history."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,13 +20,17 @@ MOST_TOGETHER = 1000
 
 
 class Work:
-    """One actor's changes to one item whose row is locked. Those made together may share a journal."""
+    """One actor's changes to one item whose row is locked. Those made together may share a journal.
 
-    def __init__(self, access: Access, item: Item, journal: Journal | None = None) -> None:
+    A `terse` one leaves history out of its refusals, since reading it costs more than the action would have.
+    """
+
+    def __init__(self, access: Access, item: Item, journal: Journal | None = None, *, terse: bool = False) -> None:
         self.access, self.actor, self.catalog = access, access.actor, access.catalog
         self.item = item
         self.journal = journal or Journal()
-        self._stored = dict(vars(item))
+        self._stored, self._terse = dict(vars(item)), terse
+        self._gathered: list[tuple[Callable[[list[Any]], object], Any]] = []
         self._afterwards: list[Callable[[], None]] = []
 
     def record(
@@ -35,9 +40,34 @@ class Work:
         self.item.version += decisive
         self.journal.append(self.item, kind, self.actor, data, other_audience)
 
+    def gather(self, write: Callable[[list[Any]], object], value: Any) -> None:
+        """Once the items are written, `write` is called with the values of all that were saved together."""
+        self._gathered.append((write, value))
+
     def then(self, callback: Callable[[], None]) -> None:
         """Call it once the changes are written, in the same transaction. It may run other actions on the item."""
         self._afterwards.append(callback)
+
+    @property
+    def has_sequel(self) -> bool:
+        """Whether saving it runs hooks or an app's code, which may still refuse, and may act on other items."""
+        return bool(self._afterwards)
+
+    @property
+    def is_untouched(self) -> bool:
+        return not self._gathered and self._stored.items() <= vars(self.item).items()
+
+    def news_since(self, version: int) -> str:
+        return "" if self._terse else history.news_since(self.item, version)
+
+    def require_version(self, version: int | None) -> None:
+        """`version` is the one that the actor was looking at, where they say."""
+        if version is None or version == self.item.version:
+            return
+        if self._terse:
+            raise Conflict("It has changed since you confirmed.", code="stale")
+        news = self.news_since(version) or f"It is at version {self.item.version}, not {version}."
+        raise Conflict(f"This item has changed since you loaded it. {news}", code="stale")
 
     def require_open(self) -> None:
         if not self.item.is_open:
@@ -62,11 +92,21 @@ class Work:
             self.item.refresh_from_db()
 
 
+Deed = Callable[[Work], object]
+"""An action's own part, on an item that is held and authorised. A single action and a bulk job call the same one."""
+
+
 def save_together(works: Collection[Work]) -> None:
     for work in works:
         if not work.item.is_open:
             work.item.locked_by_id = work.item.locked_until = None
     save_changed((work.item, work._stored) for work in works)
+    gathered = defaultdict(list)
+    for work in works:
+        for write, value in work._gathered:
+            gathered[write].append(value)
+    for write, values in gathered.items():
+        write(values)
     for journal in dict.fromkeys(work.journal for work in works):
         journal.write()
     for work in works:
@@ -104,10 +144,6 @@ def working_together(actor: Actor, item_ids: Collection[int]) -> Iterator[list[W
 
 @contextmanager
 def working(actor: Actor, item_id: int, version: int | None = None) -> Iterator[Work]:
-    """`version` is the one that the actor was looking at, where they say."""
     with working_together(actor, [item_id]) as (work,):
-        item = work.item
-        if version is not None and version != item.version:
-            news = history.news_since(item, version) or f"It is at version {item.version}, not {version}."
-            raise Conflict(f"This item has changed since you loaded it. {news}", code="stale")
+        work.require_version(version)
         yield work

@@ -1,6 +1,7 @@
 from tracker.models import (
     archive,
     attachments,
+    bulk,
     episodes,
     notifications,
     outbox,
@@ -52,6 +53,7 @@ __all__ = [
     "TransitionGrant",
     "archive",
     "attachments",
+    "bulk",
     "episodes",
     "notifications",
     "outbox",

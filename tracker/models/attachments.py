@@ -22,6 +22,7 @@ class StoredFile(models.Model):
     threat = models.TextField(blank=True, help_text="What the scan found.")
     stored_at = models.DateTimeField()
     scan_at = models.DateTimeField(null=True, blank=True, help_text="When a held file is next given to the scanner.")
+    told_through = models.BigIntegerField(db_default=0, help_text="The last attachment whose item has the verdict.")
     discard_at = models.DateTimeField(null=True, blank=True, help_text="Set while no item holds it.")
 
     class Meta:

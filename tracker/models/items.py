@@ -73,7 +73,7 @@ class Item(models.Model):
         indexes = [
             models.Index(name="item_place", fields=["audience", "queue", "id"]),
             models.Index(name="item_sym", fields=["sym", "id"]),
-            models.Index(Left("alertkey", INDEXED_KEY_LENGTH), name="item_alertkey", condition=~Q(alertkey="")),
+            models.Index(Left("alertkey", INDEXED_KEY_LENGTH), "id", name="item_alertkey", condition=~Q(alertkey="")),
             models.Index(name="item_user", fields=["assignee_user", "id"], condition=~Q(assignee_user=None)),
             models.Index(name="item_group", fields=["assignee_group", "id"], condition=~Q(assignee_group=None)),
             models.Index(name="item_stay", fields=["queue", "entered_at"], condition=Q(closed_at=None, overdue=False)),

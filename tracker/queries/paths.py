@@ -1,5 +1,6 @@
 """Where an item can go from its queue, and whether this actor may take it there."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tracker import blueprints
@@ -30,21 +31,24 @@ def reopen_target(item: Item, catalog: Catalog) -> Queue | None:
     return target if target and not target.is_final else catalog.initial[item.tracker_id]
 
 
+def ways_from(item: Item, catalog: Catalog) -> Iterator[tuple[Transition, Queue]]:
+    """The transitions out of the item's queue, whoever may make them, each with where it leads."""
+    for transition in catalog.transitions_of[item.tracker_id]:
+        if transition.is_reopen and catalog.queues[item.queue_id].is_final:
+            if target := reopen_target(item, catalog):
+                yield transition, target
+        elif transition.from_queue_id == item.queue_id and transition.to_queue_id:
+            yield transition, catalog.queues[transition.to_queue_id]
+
+
 def paths_from(item: Item, access: Access, *, by_hook: bool = False) -> list[Path]:
     catalog = access.catalog
-    source = catalog.queues[item.queue_id]
     paths = []
-    for transition in catalog.transitions_of[item.tracker_id]:
-        target = None
-        if transition.is_reopen and source.is_final:
-            target = reopen_target(item, catalog)
-        elif transition.from_queue_id == source.pk and transition.to_queue_id:
-            target = catalog.queues[transition.to_queue_id]
-        if target:
-            refusal = _refusal(item, access, transition, source, target)
-            if by_hook and transition.four_eyes and not refusal:
-                refusal = Forbidden(f"{transition.name} needs a second person, so no hook makes it.", code="four_eyes")
-            paths.append(Path(transition, target, catalog.resolutions_of[target.pk], refusal))
+    for transition, target in ways_from(item, catalog):
+        refusal = _refusal(item, access, transition, catalog.queues[item.queue_id], target)
+        if by_hook and transition.four_eyes and not refusal:
+            refusal = Forbidden(f"{transition.name} needs a second person, so no hook makes it.", code="four_eyes")
+        paths.append(Path(transition, target, catalog.resolutions_of[target.pk], refusal))
     return paths
 
 

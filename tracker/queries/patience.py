@@ -35,9 +35,9 @@ def at_most(seconds: float) -> Iterator[None]:
 
 
 @contextmanager
-def limited() -> Iterator[None]:
+def limited(longest: float | None = None) -> Iterator[None]:
     """Have PostgreSQL stop any statement inside that takes too long."""
-    seconds, is_nested = _shortened.get() or SECONDS, connection.in_atomic_block
+    seconds, is_nested = _shortened.get() or longest or SECONDS, connection.in_atomic_block
     try:
         with transaction.atomic():
             sql.run(f"SET LOCAL statement_timeout = {max(round(seconds * 1000), 1)}")

@@ -21,11 +21,12 @@ from tracker.common.errors import Conflict, Invalid, Refusal
 from tracker.common.web import whole_number
 from tracker.live.window import LINKS_SHOWN
 from tracker.models import Grant, Kind
-from tracker.queries import attachments, history, links, locks
+from tracker.queries import attachments, history, links, locks, precedents
 from tracker.queries.lists import MAX_ID
 from tracker.queries.notifications import is_watching
 from tracker.queries.paths import paths_from
 from tracker.queries.rows import shown_item
+from tracker.views.alert_chart import alert_chart
 from tracker.views.base import is_fetch, signed_in
 
 ENTRIES_SHOWN = 50
@@ -138,6 +139,8 @@ def context(
         "may_change": may_change,
         "may_delete": may_change and access.holds(Grant.DELETE, item.audience_id),
         "may_override": works and access.holds(Grant.OVERRIDE_LOCK, item.audience_id),
+        "precedents": precedents.of_item(access, item),
+        "alert_chart": alert_chart(item),
         "is_watching": is_watching(access, item),
         "links": [shown_item(each.other, catalog) | {"text": each.reading.text} for each in linked[:LINKS_SHOWN]],
         "has_more_links": len(linked) > LINKS_SHOWN,

@@ -3,9 +3,11 @@ from django.urls import path
 
 from tracker.views import (
     attachments,
+    bulk,
     desk,
     dialogs,
     evidence,
+    exports,
     health,
     home,
     inbox,
@@ -36,7 +38,9 @@ urlpatterns = [
     *attachments.routes,
     *home.routes,
     *reports.routes,
+    *bulk.routes,
     *dialogs.routes,
+    *exports.routes,
     *evidence.routes,
     *saved_views.routes,
     *inbox.routes,

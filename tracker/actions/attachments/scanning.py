@@ -1,6 +1,7 @@
 """Releasing held files that pass the virus scan."""
 
 import time
+from contextlib import nullcontext
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -11,7 +12,7 @@ from tracker.access import Access
 from tracker.actions.attachments import clamav
 from tracker.actions.notifying import notify
 from tracker.actions.system_items import tell_administrators
-from tracker.actions.work import holding
+from tracker.actions.work import MOST_TOGETHER, holding
 from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.models import Kind
@@ -37,6 +38,9 @@ def _scan_next(actor: Actor) -> bool:
     file = StoredFile.objects.filter(scan_at__lte=clock.now()).order_by("scan_at").first()
     if file is None:
         return False
+    if file.state != StoredFile.State.HELD:
+        _settle(actor, file, file.threat)
+        return True
     try:
         with default_storage.open(file.path) as content:
             threat = clamav.threat_in(content)
@@ -48,18 +52,22 @@ def _scan_next(actor: Actor) -> bool:
 
 
 def _settle(actor: Actor, file: StoredFile, threat: str) -> None:
-    attached = Attachment.objects.filter(file=file)
-    if not (item_ids := list(attached.values_list("item", flat=True))):
-        return
-    with holding(actor, item_ids) as works:
-        state = StoredFile.State.INFECTED if threat else StoredFile.State.AVAILABLE
-        StoredFile.objects.filter(pk=file.pk).update(state=state, threat=threat, scan_at=None)
+    """A file that is on very many items stays due until the history of each has the verdict."""
+    untold = Attachment.objects.filter(file=file, pk__gt=file.told_through).order_by("pk")
+    some = dict(untold.values_list("pk", "item")[:MOST_TOGETHER])
+    with holding(actor, some.values()) if some else nullcontext({}) as works:
+        state, last = StoredFile.State.INFECTED if threat else StoredFile.State.AVAILABLE, max(some, default=0)
+        stored = StoredFile.objects.filter(pk=file.pk)
+        stored.update(state=state, threat=threat, told_through=max(last, file.told_through))
+        # Asked with the file's row locked, since a bulk job may be putting it on more items.
+        if not untold.filter(pk__gt=last).exists():
+            stored.update(scan_at=None)
         # Read again, since an item may have given the file up before it was locked.
-        remaining = list(attached)
+        remaining = list(untold.filter(pk__lte=last))
         for each in remaining:
             data = {"attachment": each.pk, "name": each.name, "threat": threat or None}
             works[each.item_id].record(Kind.SCANNED, data)
-        if threat and remaining and (first := remaining[0]).user_id:
+        if threat and not file.told_through and remaining and (first := remaining[0]).user_id:
             notify(works[first.item_id].item, f"The virus scan found {threat} in {first.name}.", users=[first.user_id])
 
 

@@ -1,8 +1,10 @@
 from django.urls import path
 
-from tracker.views.dialogs import attaching, creating, linking, moving, payload
+from tracker.views.dialogs import attaching, bulk, creating, linking, moving, payload
 
 routes = [
+    path("bulk/ask/<slug:action>/", bulk.ask, name="bulk-ask"),
+    path("bulk/start/<slug:action>/", bulk.start, name="bulk-start"),
     path("items/new/", creating.create, name="create"),
     path("items/attach/", attaching.attach, name="attach"),
     path("items/<int:id>/edit/", payload.edit, name="edit"),

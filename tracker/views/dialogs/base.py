@@ -25,10 +25,10 @@ def done(item_id: int | None = None, saying: str = "") -> HttpResponse:
     return JsonResponse({"item": item_id, "saying": saying})
 
 
-def item_ids(*texts: str) -> list[int]:
+def item_ids(*texts: str, check: Callable[[int], None] = require_few) -> list[int]:
     """Ids as people type them, such as "#12, 15 16"."""
     words = [word for text in texts for word in re.split(r"[\s,;#]+", text) if word]
-    require_few(len(words))
+    check(len(words))
     if wrong := [word for word in words if not word.isdecimal()]:
         raise Invalid(f"{wrong[0][:40]!r} is not an item's number.")
     return list(dict.fromkeys(whole_number(word, "An item's number", 1, MAX_ID) for word in words))
