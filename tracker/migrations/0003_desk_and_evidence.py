@@ -2,6 +2,7 @@ import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.contrib.postgres.search
 import django.db.models.deletion
+import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
 
@@ -16,6 +17,73 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="BulkJob",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token", models.TextField(blank=True, help_text="The digest of the API token that started it.")),
+                ("action", models.TextField()),
+                ("arguments", models.TextField(help_text="JSON. Emptied at the end, since a comment can be deleted.")),
+                ("title", models.TextField()),
+                (
+                    "audiences",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(),
+                        help_text="Those of its items that the user could work.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("cancelled", "Cancelled"),
+                            ("stopped", "Stopped"),
+                        ],
+                        default="running",
+                        max_length=10,
+                    ),
+                ),
+                ("cause", models.TextField(blank=True, help_text="Why it stopped.")),
+                ("total", models.IntegerField()),
+                ("done", models.IntegerField(default=0)),
+                ("skipped", models.IntegerField(default=0)),
+                ("started_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BulkPart",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("items", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+                (
+                    "versions",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.IntegerField(), help_text="As they were when the user confirmed.", size=None
+                    ),
+                ),
+                (
+                    "singly",
+                    models.BooleanField(default=False, help_text="Whether they have proved to need a savepoint each."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BulkSkip",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("item", models.BigIntegerField(help_text="As the user gave it, so there may be no such item.")),
+                (
+                    "audience",
+                    models.BigIntegerField(blank=True, help_text="Whose readers may be told the reason.", null=True),
+                ),
+                ("code", models.TextField()),
+                ("detail", models.TextField()),
+            ],
+        ),
         migrations.CreateModel(
             name="FormerName",
             fields=[
@@ -314,6 +382,10 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.RemoveIndex(
+            model_name="item",
+            name="item_alertkey",
+        ),
         migrations.AddField(
             model_name="item",
             name="snoozed",
@@ -376,6 +448,11 @@ class Migration(migrations.Migration):
             name="false_alarm",
             field=models.BooleanField(default=False, help_text="Reports count its items as false alarms."),
         ),
+        migrations.AddField(
+            model_name="storedfile",
+            name="told_through",
+            field=models.BigIntegerField(db_default=0, help_text="The last attachment whose item has the verdict."),
+        ),
         migrations.AlterField(
             model_name="itemwords",
             name="words",
@@ -383,7 +460,41 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
+            index=models.Index(
+                django.db.models.functions.text.Left("alertkey", 100),
+                models.F("id"),
+                condition=models.Q(("alertkey", ""), _negated=True),
+                name="item_alertkey",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddField(
+            model_name="bulkjob",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="bulkpart",
+            name="job",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="tracker.bulkjob"
+            ),
+        ),
+        migrations.AddField(
+            model_name="bulkskip",
+            name="job",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="skips",
+                to="tracker.bulkjob",
+            ),
         ),
         migrations.AddConstraint(
             model_name="formername",
@@ -577,6 +688,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="seal",
             index=django.contrib.postgres.indexes.GinIndex(fields=["items"], name="seal_items"),
+        ),
+        migrations.AddIndex(
+            model_name="bulkjob",
+            index=models.Index(condition=models.Q(("state", "running")), fields=["id"], name="bulkjob_running"),
+        ),
+        migrations.AddConstraint(
+            model_name="bulkskip",
+            constraint=models.UniqueConstraint(fields=("job", "item"), name="bulkskip_once"),
         ),
         migrations.AddField(
             model_name="pendingrelease",
