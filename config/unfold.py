@@ -22,6 +22,10 @@ _MENU = {
         _page("Calendars", "calendar_month", "tracker_calendar"),
         _page("Link types", "link", "tracker_linktype"),
     ],
+    "Noise": [
+        _page("Suppressions", "notifications_paused", "tracker_suppression"),
+        _page("Routing rules", "alt_route", "tracker_routingrule"),
+    ],
     "People": [
         _page("Users", "person", "auth_user"),
         _page("Groups", "group", "auth_group"),

@@ -27,6 +27,13 @@ addEventListener("keydown", ({ key, target }) => {
   menu.querySelector("summary").focus();
 });
 
+// Enter in a field would press its form's first button. A field that names its own presses that one.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.dataset.enter) return;
+  event.preventDefault();
+  document.getElementById(event.target.dataset.enter).click();
+});
+
 addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

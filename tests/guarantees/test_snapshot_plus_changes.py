@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure
+from tests.support.rules import route, suppress
 from tests.support.viewers import DeskPage, Live, Subscriber
 from tracker.actions.assignment import assign
 from tracker.actions.attachments import attach
@@ -18,6 +19,9 @@ from tracker.actions.links import add_links
 from tracker.actions.locks import lock, release_lapsed, unlock
 from tracker.actions.overdue import mark_overdue
 from tracker.actions.progress import progress_links
+from tracker.actions.releasing import release_all
+from tracker.actions.snoozing import snooze, wake_due
+from tracker.actions.tagging import tag
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.models import Grant, Queue
@@ -43,6 +47,19 @@ def let_lock_lapse(cast, items):
 def progress(cast, items):
     add_links(cast.analyst, items["closed"], "contains", [items["open"]])
     progress_links(cast.analyst, items["closed"], "Closed", resolution="Resolved")
+
+
+def snooze_and_wake(cast, items):
+    snooze(cast.analyst, items["open"], until=clock.now() + timedelta(hours=1))
+    with clock.unsafe_fixed_at(clock.now() + timedelta(hours=2)):
+        wake_due(SYSTEM)
+
+
+def release(cast, items):
+    rule = suppress(cast)
+    route(cast, "Ours", assignee_group="analysts")
+    cast.send({"sym": "NEW"}, {"sym": "open"})
+    release_all(cast.analyst, rule.pk)
 
 
 def revoke(cast, items):
@@ -73,6 +90,10 @@ ACTIONS = {
     "attach": lambda cast, items: attach(cast.analyst, [items["open"]], SimpleUploadedFile("a.txt", b"A")),
     "delete comment": lambda cast, items: delete_comment(cast.admin, items["open"], 2),
     "overdue": outstay,
+    "snooze": lambda cast, items: snooze(cast.analyst, items["open"], until_alert=True),
+    "wake": snooze_and_wake,
+    "tag": lambda cast, items: tag(cast.analyst, items["open"], add=["vip"]),
+    "release and route": release,
     "rename": rename_queue,
     "revoke": revoke,
 }

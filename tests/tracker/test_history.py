@@ -8,6 +8,7 @@ from django.db import IntegrityError, connection, transaction
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, kinds, refused
 from tests.support.evidence import findings
+from tests.support.rules import route
 from tests.support.webhook import deliver, firing, resolved
 from tracker.access import Access
 from tracker.actions.app_items import note, restate
@@ -19,6 +20,8 @@ from tracker.actions.links import add_links, remove_link
 from tracker.actions.locks import lock, unlock
 from tracker.actions.overdue import mark_overdue
 from tracker.actions.progress import progress_links
+from tracker.actions.snoozing import snooze, wake
+from tracker.actions.tagging import tag
 from tracker.actions.transitions import make_transition
 from tracker.actions.work import working
 from tracker.common import clock, sql
@@ -63,8 +66,13 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, se
     with working(SYSTEM, worked) as work:
         note(work, "saw it recover")
         restate(work, "corrected it", summary="Corrected")
+    snooze(cast.analyst, worked, until_alert=True)
+    wake(cast.analyst, worked)
+    tag(cast.analyst, worked, add=["vip"])
+    route(cast, "Urgent", severity="high")
+    routed = cast.alert(sym="AZN.L")
 
-    assert set(kinds(worked)) == {kind for name, kind in vars(Kind).items() if name.isupper()}
+    assert {*kinds(worked), *kinds(routed)} == {kind for name, kind in vars(Kind).items() if name.isupper()}
     assert chain_is_whole(worked)
     assert findings() == []
     assert [
@@ -95,6 +103,9 @@ def test_every_kind_of_entry_joins_one_chain_and_has_a_sentence(cast, worked, se
         "feed reported its alert resolved",
         "system:test saw it recover",
         "system:test corrected it",
+        "analyst snoozed it until its next alert",
+        "analyst woke it",
+        "analyst tagged it vip",
     ]
 
 

@@ -16,7 +16,7 @@ from tracker.actions import accounts
 from tracker.actions.saved_views import save_view
 from tracker.common.actor import Actor
 from tracker.configfile import apply_files
-from tracker.demo import feed
+from tracker.demo import feed, noise
 from tracker.demo.past import Past
 from tracker.models import Alert, Audience, Item, Token, Tracker
 
@@ -82,6 +82,7 @@ def start(url: str, home: Path) -> str:
         lead = Actor.of(User.objects.get(username="supervisor"))
         for name, query in _VIEWS.items():
             save_view(lead, name, query, "analysts")
+        noise.fill()
     for part in _parts():
         part.fill()
     if Token.digest_of(secrets.get("token", "")) not in catalog.current().tokens:

@@ -17,7 +17,8 @@ trackers:
     description: Trades reported after the venue's deadline.
     reissues: true
     locking: true
-    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors]}
+    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors],
+             rules: [supervisors]}
     queues:
       - {name: Open, state: initial, ttl: 4h}
       - {name: Investigating, color: "#8a5cd6"}
@@ -39,7 +40,8 @@ trackers:
     description: Order patterns that may be layering, wash trading or marking the close.
     reissues: true
     locking: true
-    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors]}
+    grants: {view: [auditors], work: [analysts], raise: [feeds], override_lock: [supervisors], delete: [supervisors],
+             rules: [supervisors]}
     queues:
       - {name: New, state: initial, ttl: 8h}
       - {name: In review, color: "#8a5cd6", ttl: 24h, calendar: London}
@@ -72,7 +74,7 @@ trackers:
     reissues: true
     use_reissue_data: true
     persist_reissues: true
-    grants: {view: [auditors, analysts], work: [operations], raise: [feeds]}
+    grants: {view: [auditors, analysts], work: [operations], raise: [feeds], rules: [supervisors]}
     new_item_hooks: [{name: assign, group: operations}]
     queues:
       - {name: Open, state: initial, ttl: 2h}
@@ -101,3 +103,8 @@ trackers:
         min_comment: 10
         hooks: [{name: progress_links, queue: Closed, link: contains}]
     reopen: {groups: [supervisors]}
+
+routing_rules:
+  - {name: Very late, tracker: LateTrade, condition: "payload.minutes_late>60", user: supervisor, tags: [reportable]}
+  - {name: Large orders, tracker: LateTrade, condition: "payload.quantity>=35000", tags: [large]}
+  - {name: Wash trades, tracker: MarketAbuse, condition: "key:wash* and payload.score>90", severity: critical}

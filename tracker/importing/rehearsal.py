@@ -27,13 +27,15 @@ class Rehearsal:
         results = ingest(self._actor, earlier + alerts, dry_run=True)[len(earlier) :]
         for alert, own, result in zip(alerts, marks, results, strict=True):
             if result.outcome not in (Outcome.REJECTED, Outcome.RESENT):
-                self._positions.update(dict.fromkeys(own, len(self._taken)))
+                # A suppressed alert claims its id, but leaves its key's item as it was.
+                left = own[1:] if result.outcome == Outcome.SUPPRESSED else own
+                self._positions.update(dict.fromkeys(left, len(self._taken)))
                 self._taken.append(alert)
         return results
 
 
 def _marks(raw: bytes) -> list[bytes]:
-    """What an alert can share with another that changes its outcome."""
+    """What an alert can share with another that changes its outcome: its key, and its id."""
     try:
         alert = ParsedAlert(raw)
     except Refusal:

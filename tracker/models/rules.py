@@ -93,7 +93,8 @@ class SuppressedAlert(models.Model):
     class Meta:
         indexes = [
             models.Index(name="suppressed_by_rule", fields=["rule", "id"]),
-            models.Index(name="suppressed_of_tracker", fields=["tracker", "received_at"]),
+            models.Index(name="suppressed_of_tracker", fields=["tracker", "id"]),
+            models.Index(name="suppressed_when", fields=["tracker", "received_at"]),
         ]
 
     def __str__(self) -> str:

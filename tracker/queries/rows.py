@@ -6,11 +6,12 @@ import msgspec
 
 from tracker.catalog import Catalog
 from tracker.models import Item, Severity
+from tracker.models.rules import RoutingRule
 
 _SEVERITY_NAMES = dict(Severity.choices)
 
 
-def assignee_of(item: Item, catalog: Catalog) -> tuple[str | None, str | None]:
+def assignee_of(item: Item | RoutingRule, catalog: Catalog) -> tuple[str | None, str | None]:
     """The assignee's name, and whether it is a `user` or a `group`."""
     if item.assignee_user_id:
         return catalog.people[item.assignee_user_id].name, "user"

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from tracker import demo
-from tracker.actions import locks, overdue, snoozing, upkeep
+from tracker.actions import locks, overdue, releasing, snoozing, upkeep
 from tracker.common.actor import Actor
 from tracker.common.background import sweep
 from tracker.tasks import archive, attachments, bulk, notifications, reports, sealing
@@ -19,6 +19,13 @@ def mark_overdue() -> None:
 @sweep(seconds=5)
 def wake_snoozed() -> None:
     snoozing.wake_due(Actor.system("snooze"))
+
+
+@sweep(seconds=5)
+def release_suppressed() -> None:
+    actor = Actor.system("suppression")
+    releasing.surface_firing(actor)
+    releasing.release_pending(actor)
 
 
 @sweep(seconds=5)

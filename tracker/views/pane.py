@@ -27,6 +27,7 @@ from tracker.queries.notifications import is_watching
 from tracker.queries.paths import paths_from
 from tracker.queries.rows import shown_item
 from tracker.views.alert_chart import alert_chart
+from tracker.views import snoozing
 from tracker.views.base import is_fetch, signed_in
 
 ENTRIES_SHOWN = 50
@@ -83,6 +84,8 @@ def _act(access: Access, item_id: int, form: QueryDict) -> None:
         lock(actor, item_id, override=True)
     elif "watch" in form:
         watch(actor, item_id, form["watch"] == "on")
+    elif snoozing.BUTTONS.intersection(form):
+        snoozing.act(access, item_id, form)
     else:
         raise Invalid("Choose something to do.")
 
@@ -129,6 +132,7 @@ def context(
     progressed = takewhile(lambda entry: entry["kind"] == Kind.PROGRESSED, [] if entries_before else entries)
     blueprint = blueprints.by_key.get(catalog.trackers[item.tracker_id].builtin)
     return shown_item(item, catalog) | {
+        **snoozing.context(access, item),
         "panel": blueprint.panel(access, item) if blueprint and blueprint.panel else "",
         "payload": item.current_payload,
         "news": history.news_since(item, seen) if seen and seen != item.version else "",

@@ -15,6 +15,7 @@ from tracker.views import (
     pane,
     passwords,
     reports,
+    rules,
     saved_views,
     tokens,
     zones,
@@ -45,6 +46,7 @@ urlpatterns = [
     *saved_views.routes,
     *inbox.routes,
     *library.routes,
+    *rules.routes,
     *zones.routes,
     path("healthz", health.healthz, name="healthz"),
 ]

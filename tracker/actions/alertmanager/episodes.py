@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from tracker.actions.alertmanager.notices import Notice
-from tracker.common import exactjson, sql
+from tracker.common import clock, exactjson, sql
 from tracker.models import Tracker
 
 
@@ -14,9 +14,21 @@ class Known(NamedTuple):
     started_at: datetime
     item: int | None
     resolved_at: datetime | None
+    suppressed: int | None = None
+    held_by: int | None = None
+    is_held: bool = False
+    """Whether that rule is still in force, and has not been edited since."""
     item_is_open: bool = False
     superseded: bool = False
     """Whether a later episode is on the same item."""
+
+
+class End(NamedTuple):
+    """What an item's history says of an episode that is over."""
+
+    item: int
+    started_at: datetime
+    ended_at: datetime | None
 
 
 def lock(tracker: Tracker) -> None:
@@ -37,6 +49,12 @@ def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Know
     rows = sql.run(
         f"""
         SELECT known.fingerprint, known.started_at, known.item_id, known.resolved_at,
+            known.suppressed_id, known.held_by_id,
+            known.held_by_id IS NOT NULL AND (
+                SELECT ended_at IS NULL AND ends_at > %s AND modified_at <= received_at
+                FROM tracker_suppression rule, tracker_suppressedalert alert
+                WHERE rule.id = known.held_by_id AND alert.id = known.suppressed_id
+            ),
             (SELECT closed_at IS NULL FROM tracker_item WHERE id = known.item_id) IS TRUE,
             (
                 SELECT true FROM tracker_episode
@@ -53,6 +71,7 @@ def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Know
         ) known ON true
         ORDER BY place
         """,
+        clock.now(),
         exactjson.dumps([notice.episode for notice in notices]),
         tracker.pk,
     )
@@ -60,15 +79,34 @@ def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Know
 
 
 def save(tracker: Tracker, episodes: Iterable[Known]) -> None:
-    if rows := list({each[:2]: each[:4] for each in episodes}.values()):
+    if rows := list({each[:2]: each[:6] for each in episodes}.values()):
         sql.run(
             """
-            INSERT INTO tracker_episode (tracker_id, fingerprint, started_at, item_id, resolved_at)
-            SELECT %s, given ->> 0, (given ->> 1)::timestamptz, (given ->> 2)::bigint, (given ->> 3)::timestamptz
+            INSERT INTO tracker_episode (
+                tracker_id, fingerprint, started_at, item_id, resolved_at, suppressed_id, held_by_id
+            )
+            SELECT %s, given ->> 0, (given ->> 1)::timestamptz, (given ->> 2)::bigint, (given ->> 3)::timestamptz,
+                (given ->> 4)::bigint, (given ->> 5)::bigint
             FROM json_array_elements(%s::json) given
             ON CONFLICT (tracker_id, fingerprint, started_at)
-            DO UPDATE SET item_id = excluded.item_id, resolved_at = excluded.resolved_at
+            DO UPDATE SET item_id = excluded.item_id, resolved_at = excluded.resolved_at,
+                suppressed_id = excluded.suppressed_id, held_by_id = excluded.held_by_id
             """,
             tracker.pk,
             exactjson.dumps(rows),
         )
+
+
+def released(items: dict[int, int | None]) -> dict[int, End]:
+    """Tie episodes to the items that their suppressed alerts went to. Returns, by alert, those that are over."""
+    rows = sql.run(
+        """
+        UPDATE tracker_episode
+        SET item_id = coalesce(new.value::bigint, item_id), suppressed_id = NULL, held_by_id = NULL
+        FROM json_each_text(%s::json) new WHERE suppressed_id = new.key::bigint AND suppressed_id = ANY(%s::bigint[])
+        RETURNING new.key::bigint, item_id, started_at, resolved_at
+        """,
+        exactjson.dumps(items),
+        sql.array(items),
+    )
+    return {alert_id: End(*end) for alert_id, *end in rows if end[-1]}

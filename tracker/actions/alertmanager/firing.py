@@ -5,7 +5,9 @@ from datetime import timedelta
 from tracker.actions.alertmanager import episodes
 from tracker.actions.alertmanager.episodes import Known
 from tracker.actions.alertmanager.notices import Notice
-from tracker.actions.ingest import Outcome, Result, ingest
+from tracker.actions.ingest import Outcome, Result
+from tracker.actions.ingest.offer import Offer
+from tracker.actions.ingest.store import store
 from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.models import Tracker
@@ -25,6 +27,8 @@ def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
         own = last if last and last.started_at == notice.startsAt else None
         if own and (_just_ended(own) or (own.resolved_at and newer)):
             results[place] = Result(Outcome.RESENT, own.item)
+        elif own and own.is_held:
+            results[place] = Result(Outcome.RESENT)
         elif own and own.item_is_open:
             results[place] = Result(Outcome.RESENT, own.item)
             if own.resolved_at:
@@ -33,10 +37,13 @@ def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
             results[place] = Result(Outcome.RESENT, newer.item)
         else:
             news[place] = notice
-    raised = ingest(actor, [notice.as_alert(tracker) for notice in news.values()])
-    for (place, notice), result in zip(news.items(), raised, strict=True):
-        results[place] = result
-        if not result.refusal:
+    if offers := [Offer(actor, notice.as_alert(tracker)) for notice in news.values()]:
+        store(offers)
+    for (place, notice), offer in zip(news.items(), offers, strict=True):
+        results[place] = result = offer.result
+        if offer.suppression and result.outcome == Outcome.SUPPRESSED:
+            changed.append(Known(*notice.episode, None, None, offer.alert_id, offer.suppression.pk))
+        elif not result.refusal:
             changed.append(Known(*notice.episode, result.item, None))
     episodes.save(tracker, changed)
     return [results[place] for place in range(len(notices))]

@@ -1,7 +1,7 @@
 """One change to the configuration: any number of writes, kept or refused together."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -24,19 +24,21 @@ from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
 from tracker.models import Audience, Queue, QueueCount, Resolution, Tracker, Transition
-from tracker.models.workflow import Described
+from tracker.models.workflow import Stamped
 
 # Signing in and setting a password write these, and take no lock to do so.
 _NOT_CONFIGURATION = {"password", "last_login"}
 
 
 @contextmanager
-def changing(actor: Actor, *, rehearsal: bool = False) -> Iterator["Change"]:
+def changing(
+    actor: Actor, *, rehearsal: bool = False, authorise: Callable[[Access], None] = Access.require_administrator
+) -> Iterator["Change"]:
     """The block's writes are checked as a whole when it ends. A rehearsal is checked and then undone."""
     try:
         with transaction.atomic():
             catalog.lock_for_change()
-            Access(actor).require_administrator()
+            authorise(Access(actor))
             change = Change(actor)
             yield change
             change._finish()
@@ -128,7 +130,7 @@ class Change:
     def _create(self, row: Model) -> None:
         if isinstance(row, User):
             row.set_unusable_password()
-        if isinstance(row, Described):
+        if isinstance(row, Stamped):
             row.created_at = row.modified_at = self._at
             row.created_by = row.modified_by = self.actor.name
         check_values(row)
@@ -161,7 +163,7 @@ class Change:
             self._assigning.add(row)
 
     def _stamp(self, row: Model) -> None:
-        if isinstance(row, Described) and row not in self._stamped:
+        if isinstance(row, Stamped) and row not in self._stamped:
             row.modified_at, row.modified_by = self._at, self.actor.name
             type(row)._base_manager.filter(pk=row.pk).update(modified_at=self._at, modified_by=self.actor.name)
             self._stamped.add(row)

@@ -6,6 +6,7 @@ from django.db.models import PROTECT, ManyToOneRel, Model, QuerySet
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.row_checks import is_built_in
 from tracker.models import AllowedQueue, Link, Queue, QueueGrant, Tracker, Transition, TransitionGrant
+from tracker.models.rules import Release, RoutingRule, SuppressedAlert
 
 
 def check_deletion(row: Model) -> None:
@@ -39,8 +40,10 @@ def _allowing(row: Queue | Tracker) -> QuerySet[AllowedQueue]:
 def _use_by(referrer: Model) -> str:
     if isinstance(referrer, QueueGrant | TransitionGrant):
         return f"{title(referrer.content_object)} is restricted to it"
-    if isinstance(referrer, Queue | Transition):
+    if isinstance(referrer, Queue | Transition | RoutingRule):
         return f"{title(referrer)} uses it"
+    if isinstance(referrer, SuppressedAlert | Release):
+        return "suppressed alerts use it"
     if referrer._meta.app_label != "tracker":
         return f"{referrer._meta.verbose_name_plural} use it"
     return "links use it" if isinstance(referrer, Link) else "items or their history use it"

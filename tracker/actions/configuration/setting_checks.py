@@ -8,10 +8,12 @@ from django.db.models import Model
 
 from tracker import forms, hooks
 from tracker.actions.configuration.faults import Misconfigured, fault_in, title
+from tracker.actions.configuration.rule_checks import check_rule
 from tracker.business_hours import calendar_faults
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
 from tracker.models import Calendar, LinkType, Queue, Tracker, Transition
+from tracker.models.rules import Rule
 
 HOOK_POINTS: dict[str, hooks.Point] = {
     "new_item_hooks": hooks.NEW_ITEM,
@@ -52,6 +54,8 @@ def check_settings(row: Model) -> None:
             raise fault_in(row, field, detail)
     elif isinstance(row, LinkType):
         _check_link_texts(row)
+    elif isinstance(row, Rule):
+        check_rule(row)
 
 
 def _words(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Which offers go on, and what becomes of the others."""
 
 from collections import defaultdict
+from typing import Any
 
 from tracker.access import Access
 from tracker.actions.builtin import SYSTEM
@@ -20,6 +21,9 @@ def admit(offers: list[Offer], catalog: Catalog) -> list[Offer]:
     verdicts: dict[tuple[Actor, str | None], Tracker | Refusal | None] = {}
     admitted, rejected = [], []
     for offer in offers:
+        if offer.released:
+            admitted.append(offer)
+            continue
         question = offer.actor, None if offer.fault else offer.alert.tracker
         if question not in verdicts:
             verdicts[question] = tracker_or_refusal(*question, catalog)
@@ -39,7 +43,7 @@ def reject(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offe
         offer.result = Result(Outcome.REJECTED, refusal=refusal)
     # Whoever has no valid credentials can store nothing, not even a rejection.
     kept = [(offer, refusal) for offer, refusal in rejected if not isinstance(refusal, Unauthenticated)]
-    return _keep(kept, catalog.builtin[SYSTEM]) if kept else []
+    return _keep(kept, catalog) if kept else []
 
 
 def tracker_or_refusal(actor: Actor, name: str | None, catalog: Catalog) -> Tracker | Refusal | None:
@@ -61,7 +65,7 @@ def tracker_or_refusal(actor: Actor, name: str | None, catalog: Catalog) -> Trac
     return tracker
 
 
-def _keep(rejected: list[tuple[Offer, Refusal]], system: Tracker) -> list[Offer]:
+def _keep(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offer]:
     """Store the rejected bytes. Returns one alert for administrators for each sender and cause."""
     now = clock.now()
     ids = sql.next_ids("tracker_rejectedalert", len(rejected))
@@ -71,27 +75,23 @@ def _keep(rejected: list[tuple[Offer, Refusal]], system: Tracker) -> list[Offer]
         # A cause can quote the very text that cannot be stored.
         detail = refusal.detail.replace("\0", "\\0")
         tracker = tracker_named_in(offer.raw) if offer.fault else offer.alert.tracker
-        rows.append((pk, now, offer.actor.name, tracker, refusal.code, detail, offer.raw))
-        causes[offer.actor.name, refusal.code].append((pk, detail))
+        rows.append((pk, now, offer.sender, tracker, refusal.code, detail, offer.raw))
+        causes[offer.sender, refusal.code].append((pk, detail))
     sql.copy("tracker_rejectedalert (id, received_at, sender, tracker, code, detail, raw)", rows)
 
     notices = []
     for (sender, code), kept in causes.items():
         last_id, detail = kept[-1]
-        alert = {
-            "tracker": system.name,
-            "sym": sender,
-            "alertkey": f"rejected:{code}",
-            "severity": "high",
-            "summary": f"Alerts from {sender} are being rejected: {detail}",
-            "payload": {
-                "code": code,
-                "detail": detail,
-                "rejected_together": len(kept),
-                "rejected_alert": last_id,
-            },
-        }
-        notice = Offer(_INGEST, exactjson.encode(alert))
-        notice.tracker = system
-        notices.append(notice)
+        payload = {"code": code, "detail": detail, "rejected_together": len(kept), "rejected_alert": last_id}
+        summary = f"Alerts from {sender} are being rejected: {detail}"
+        notices.append(notice(catalog, sender, f"rejected:{code}", summary, payload))
     return notices
+
+
+def notice(catalog: Catalog, sym: str, alertkey: str, summary: str, payload: dict[str, Any]) -> Offer:
+    """An alert for administrators, admitted already."""
+    system = catalog.builtin[SYSTEM]
+    alert = {"sym": sym, "alertkey": alertkey, "severity": "high", "summary": summary, "payload": payload}
+    offer = Offer(_INGEST, exactjson.encode({"tracker": system.name, **alert}))
+    offer.tracker = system
+    return offer

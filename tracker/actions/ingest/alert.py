@@ -96,8 +96,10 @@ class Content:
 class ParsedAlert:
     __slots__ = ("body", "content", "digest", "sender_id", "tracker")
 
-    def __init__(self, raw: bytes) -> None:
-        _require_size(len(raw))
+    def __init__(self, raw: bytes, *, admitted: bool = False) -> None:
+        # An alert as it is kept spells out its defaults, and so may be longer than it was sent.
+        if not admitted:
+            _require_size(len(raw))
         sent: _Sent = exactjson.loads(raw, _decoder)
         if not (tracker := sent.tracker or sent.actionTracker):
             raise Invalid("An alert needs a tracker.")

@@ -4,6 +4,7 @@ from tracker.actions.ingest.alert import ParsedAlert
 from tracker.common.actor import Actor
 from tracker.common.errors import Refusal
 from tracker.models import Tracker
+from tracker.models.rules import RoutingRule, SuppressedAlert, Suppression
 
 
 class Outcome:
@@ -12,6 +13,7 @@ class Outcome:
     REOPENED = "reopened"
     RESENT = "resent"
     RESOLVED = "resolved"
+    SUPPRESSED = "suppressed"
     REJECTED = "rejected"
 
 
@@ -24,7 +26,10 @@ class Result(NamedTuple):
 class Offer:
     """One alert on its way in. Each step of ingest fills in a little more."""
 
-    __slots__ = ("actor", "alert", "alert_id", "audience_id", "fault", "key", "raw", "result", "tracker", "way")
+    __slots__ = (
+        *("actor", "alert", "alert_id", "audience_id", "fault", "key", "raw", "released", "result", "routing"),
+        *("sender", "suppression", "tracker", "way"),
+    )
 
     alert: ParsedAlert
     tracker: Tracker
@@ -34,10 +39,21 @@ class Offer:
     way: tuple[str | None, str]
     """Where it created or reopened an item: the names of the queue that the item left, and of the one it entered."""
 
-    def __init__(self, actor: Actor, raw: bytes, audience_id: int | None = None, fault: Refusal | None = None):
+    def __init__(
+        self,
+        actor: Actor,
+        raw: bytes,
+        audience_id: int | None = None,
+        fault: Refusal | None = None,
+        alert: ParsedAlert | None = None,
+    ):
         self.actor, self.raw, self.audience_id, self.fault = actor, raw, audience_id, fault
+        self.sender = actor.name
+        self.suppression: Suppression | None = None
+        self.routing: tuple[RoutingRule, ...] = ()
+        self.released: SuppressedAlert | None = None
         if fault is None:
             try:
-                self.alert = ParsedAlert(raw)
+                self.alert = alert or ParsedAlert(raw)
             except Refusal as refusal:
                 self.fault = refusal.with_traceback(None)

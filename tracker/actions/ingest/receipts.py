@@ -11,7 +11,7 @@ def claim(offers: list[Offer]) -> tuple[list[Offer], dict[str, list[Offer]]]:
     receipts = {
         offer: sha256(f"{offer.tracker.pk}\0{offer.alert.sender_id}".encode()).hexdigest()[:32]
         for offer in offers
-        if offer.alert.sender_id is not None
+        if offer.alert.sender_id is not None and not offer.released
     }
     if not receipts:
         return offers, {}

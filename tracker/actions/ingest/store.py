@@ -1,6 +1,7 @@
 """One transaction of a few set-based steps, the same for one alert or ten thousand."""
 
 from functools import partial
+from typing import Any
 
 from django.db import IntegrityError, OperationalError, transaction
 
@@ -11,7 +12,11 @@ from tracker.actions.ingest import receipts
 from tracker.actions.ingest.admission import admit, reject
 from tracker.actions.ingest.hooked import store_hooked
 from tracker.actions.ingest.offer import Offer, Outcome, Result
+from tracker.actions.ingest.released import overtaken
+from tracker.actions.ingest.routing import Router, severity_of_reissue
 from tracker.actions.ingest.rows import ItemRow, NewItem, insert_items, lock_holders, update_items
+from tracker.actions.ingest.ruling import meet_rules
+from tracker.actions.ingest.suppressing import suppress
 from tracker.actions.journal import Journal
 from tracker.actions.moves import move
 from tracker.actions.waking import AWAKE, Cause, record_waking
@@ -34,8 +39,10 @@ def store(offers: list[Offer]) -> None:
         try:
             with transaction.atomic():
                 catalog = catalogs.hold()
+                admitted = admit(offers, catalog)
+                admitted += meet_rules(admitted, catalog)
                 # Hooks are slow, so they run before anything is locked that other trackers' alerts need.
-                plain = _store_those_with_hooks(admit(offers, catalog), catalog)
+                plain = _store_those_with_hooks(admitted, catalog)
                 sql.lock(sql.Lock.NEW_KEYS, shared=not lost_a_key)
                 return _store(plain, catalog)
         except IntegrityError as error:
@@ -70,11 +77,15 @@ def _store(offers: list[Offer], catalog: Catalog) -> None:
     if not offers:
         return
     for offer, alert_id in zip(offers, sql.next_ids("tracker_alert", len(offers)), strict=True):
-        offer.alert_id = alert_id
+        offer.alert_id = offer.released.pk if offer.released else alert_id
     offers, resends = receipts.claim(offers)
 
-    keyed = {offer.key: offer for offer in reversed(offers) if offer.key}
+    keyed = _first_by_key(offers)
     holders = lock_holders(keyed)
+    if any(offer.suppression for offer in offers):
+        offers = suppress(offers, holders, catalog)
+        keyed = _first_by_key(offers)
+        holders = {key: row for key, row in holders.items() if key in keyed}
     reopened = set()
     if closed := [key for key, row in holders.items() if not row.is_open]:
         reopened = {keyed[key] for key in closed if _bring_back(holders.pop(key).id, keyed[key], catalog)}
@@ -82,6 +93,10 @@ def _store(offers: list[Offer], catalog: Catalog) -> None:
         holders |= lock_holders(closed)
     _append(offers, holders, reopened, catalog)
     receipts.answer_resends(resends)
+
+
+def _first_by_key(offers: list[Offer]) -> dict[str, Offer]:
+    return {offer.key: offer for offer in reversed(offers) if offer.key}
 
 
 def _bring_back(item_id: int, offer: Offer, catalog: Catalog) -> bool:
@@ -109,6 +124,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
     asleep = [item for item in existing if item.snoozed]
     new_ids = iter(sql.next_ids("tracker_item", len({o.key or o for o in offers if o.key not in holders})))
     journal = Journal()
+    router, outdated = Router(catalog, journal), overtaken(offers, holders)
     created, alerts = [], []
     for offer in offers:
         tracker, alert = offer.tracker, offer.alert
@@ -125,11 +141,13 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
                 "queue": queue.name,
                 "severity": alert.content.severity_name,
             }
-            journal.append(item, Kind.CREATED, offer.actor, data)
+            journal.append(item, Kind.CREATED, offer.actor, _with_origin(offer, data))
             seq = item.revision
+            if offer.routing:
+                router.route(item, offer.routing)
         else:
             outcome = Outcome.REOPENED if offer in reopened else Outcome.REISSUED
-            seq = _reissue(item, offer, journal)
+            seq = _reissue(item, offer, journal, replaces=tracker.use_reissue_data and offer not in outdated)
         offer.result = Result(outcome, item.id)
         alerts.append(
             (
@@ -137,9 +155,9 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
                 tracker.id,
                 item.id,
                 seq,
-                journal.stamp,
+                offer.released.received_at if offer.released else journal.stamp,
                 outcome,
-                offer.actor.name,
+                offer.sender,
                 alert.body.decode(),
             )
         )
@@ -151,22 +169,26 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
     journal.write()
 
 
-def _reissue(item: ItemRow, offer: Offer, journal: Journal) -> int:
+def _with_origin(offer: Offer, data: dict[str, Any]) -> dict[str, Any]:
+    """A released alert's entry is made by whoever releases it, and so must say who sent it, and when."""
+    if held := offer.released:
+        data["released"] = {"rule": held.rule.name, "sender": held.sender, "received_at": held.received_at}
+    return data
+
+
+def _reissue(item: ItemRow, offer: Offer, journal: Journal, *, replaces: bool) -> int:
     """Returns the seq of the alert's history entry."""
     content = offer.alert.content
     item.issue_count += 1
-    if offer.tracker.use_reissue_data:
+    if replaces:
         item.content = content
-    data = {
-        "alert_digest": offer.alert.digest,
-        "issue_count": item.issue_count,
-        "replaces": offer.tracker.use_reissue_data,
-    }
-    journal.append(item, Kind.REISSUED, offer.actor, data)
+    data = {"alert_digest": offer.alert.digest, "issue_count": item.issue_count, "replaces": replaces}
+    journal.append(item, Kind.REISSUED, offer.actor, _with_origin(offer, data))
     seq = item.revision
-    if rises := content.severity > item.severity:
-        rise = {"from": Severity(item.severity).label, "to": content.severity_name}
-        item.severity, item.version = content.severity, item.version + 1
+    severity = severity_of_reissue(offer) if offer.routing else content.severity
+    if rises := severity > item.severity:
+        rise = {"from": Severity(item.severity).label, "to": Severity(severity).label}
+        item.severity, item.version = severity, item.version + 1
         journal.append(item, Kind.SEVERITY_RAISED, offer.actor, rise)
     if item.snoozed and (rises or item.wakes_on_alert):
         record_waking(item, item.queue_id, journal, offer.actor, Cause.SEVERITY if rises else Cause.ALERT)

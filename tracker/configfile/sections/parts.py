@@ -11,9 +11,10 @@ from tracker.configfile.run import Run
 from tracker.configfile.shapes import Entry, Key, Shape
 from tracker.configfile.values import Name
 from tracker.models import Queue, Resolution, Transition
+from tracker.models.rules import RoutingRule
 from tracker.models.workflow import Owned
 
-Ordered = Queue | Transition | Resolution
+Ordered = Queue | Transition | Resolution | RoutingRule
 
 DESCRIBED = ("name", "display_name", "description")
 
