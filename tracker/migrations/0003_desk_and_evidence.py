@@ -753,7 +753,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="suppressedalert",
-            index=models.Index(fields=["tracker", "received_at"], name="suppressed_of_tracker"),
+            index=models.Index(fields=["tracker", "id"], name="suppressed_of_tracker"),
+        ),
+        migrations.AddIndex(
+            model_name="suppressedalert",
+            index=models.Index(fields=["tracker", "received_at"], name="suppressed_when"),
         ),
         migrations.AddConstraint(
             model_name="routingrule",

@@ -26,8 +26,8 @@ from tracker.queries.lists import MAX_ID
 from tracker.queries.notifications import is_watching
 from tracker.queries.paths import paths_from
 from tracker.queries.rows import shown_item
-from tracker.views.alert_chart import alert_chart
 from tracker.views import snoozing
+from tracker.views.alert_chart import alert_chart
 from tracker.views.base import is_fetch, signed_in
 
 ENTRIES_SHOWN = 50
