@@ -8,7 +8,7 @@ from typing import IO
 
 import msgspec
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from config import agreement, schema
@@ -31,7 +31,7 @@ def back_up(target: Path) -> int:
     try:
         with _published(target) as file, _files_held_still(), _snapshot() as snapshot:
             return _write(file, pg_dump, snapshot)
-    except OSError as error:
+    except (OSError, DatabaseError) as error:
         raise Unavailable(f"No backup was written to {target}: {error}") from error
 
 

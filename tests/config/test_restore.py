@@ -15,7 +15,8 @@ from tests.support import peers
 from tests.support.desk import Desk
 from tests.support.server import CHECKOUT, Server, wait_for
 
-pytestmark = pytest.mark.long
+# The second keeps them together in the run's order, so that they share one backup.
+pytestmark = [pytest.mark.long, pytest.mark.django_db(transaction=True)]
 
 EXAMPLES = CHECKOUT / "docs/examples"
 
@@ -40,7 +41,9 @@ def taken(tmp_path_factory):
 
         def work():
             item = desk.alert("VOD.L")
-            sent = call(server, desk, "analyst", "POST", f"items/{item}/attachments/", files={"file": b"words"})
+            sent = call(
+                server, desk, "analyst", "POST", f"items/{item}/attachments/", files={"file": ("call.txt", b"words")}
+            )
             desk.finish(item)
             return f"items/{item}/attachments/{sent.json()['id']}/"
 
