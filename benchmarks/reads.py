@@ -52,7 +52,7 @@ def _calls(desk: Desk) -> dict[str, Callable[[], object]]:
         "Desk: unassigned": page("/?assigned=nobody"),
         "Desk: search, a common word": page("/?q=minutes"),
         "Desk: worst first": page("/?sort=-severity"),
-        "Desk: payload columns": page("/?columns=sym,summary,payload.venue,payload.qty"),
+        "Desk: payload columns": page("/?columns=sym,summary,payload.venue,payload.quantity"),
         "Desk: grouped by sym": page("/?group=sym"),
         "Desk: grouped by queue": page("/?group=queue"),
         "Desk: an item": page("/items/2/"),

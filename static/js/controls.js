@@ -42,9 +42,7 @@ export class Controls {
     for (const field of this.#fields) {
       if (this.#typing && field.matches("input")) continue;
       const value = this.#stated(field);
-      if (field.name === "max_rows" && ![...field.options].some((option) => option.value === value)) {
-        field.add(new Option(`${value < 0 ? "Last" : "First"} ${Math.abs(value).toLocaleString()}`, value));
-      }
+      if (field.name === "max_rows") offerSizes(field, value, Boolean(this.address.get("sort")));
       if (field.value !== value) field.value = value;
       field.classList.toggle("set", value !== this.#usual(field));
     }
@@ -136,5 +134,15 @@ export class Controls {
     if (target.id === "widen") this.address.change({ state: "", snoozed: "" });
     if (target.id === "more") this.showMore();
     if (target.matches(".menu > div button")) target.closest(".menu").open = false;
+  }
+}
+
+// A sorted list is cut by its own order, so it has a top, and no first or last.
+function offerSizes(select, chosen, isSorted) {
+  if (![...select.options].some(({ value }) => value === chosen)) select.add(new Option("", chosen));
+  for (const option of select.options) {
+    const size = Number(option.value);
+    if (size) option.text = `${isSorted ? "Top" : size < 0 ? "Last" : "First"} ${Math.abs(size).toLocaleString()}`;
+    option.hidden = isSorted && size > 0 && option.value !== chosen;
   }
 }

@@ -73,7 +73,7 @@ function followAddress() {
   controls.show();
   if (address.item !== pane.id) {
     pane.open(address.item).then(prefetchNeighbours);
-    if (pane.id) list.point(pane.id);
+    list.point(pane.id || list.cursor);
   }
   connection.follow(liveQuery());
 }

@@ -98,7 +98,7 @@ export class Keys {
       e: onItem("edit"),
       a: () => this.#onItem(() => this.#pickAssignee()),
       m: () => this.#onItem(() => this.#pickTransition()),
-      b: () => (selection.isEmpty ? onSelection()() : this.#pickFrom("On the selection", selection.bar.querySelectorAll("button"))),
+      b: () => (selection.isEmpty ? onSelection()() : this.#pickFrom("On the selection", [...selection.bar.querySelectorAll(".wrapping button"), ...selection.bar.querySelectorAll(".link")])),
       A: onSelection("bulk-assign"),
       C: onSelection("bulk-comment"),
       M: onSelection("bulk-transition"),
@@ -225,7 +225,7 @@ export class Keys {
 
   #pickFrom(title, controls) {
     const offered = [...controls].filter((each) => !each.hidden && !each.disabled);
-    this.picker.open(title, offered.map((each) => [words(each), () => this.#awaiting(() => press(each))]));
+    this.picker.open(title, offered.map((each) => [`${"exportsView" in each.dataset ? "Export as " : ""}${words(each)}`, () => this.#awaiting(() => press(each))]));
   }
 }
 

@@ -39,7 +39,7 @@ export class List {
     });
     scroller.addEventListener("pointerleave", () => this.#followsKeys || this.settle());
     scroller.addEventListener("scroll", () => this.#scrolled());
-    new ResizeObserver(() => this.draw()).observe(scroller);
+    new ResizeObserver(() => (this.rows.measure(), this.draw())).observe(scroller);
     arrivals.addEventListener("click", () => this.toTop());
   }
 
@@ -91,14 +91,14 @@ export class List {
 
   draw(top = this.scroller.scrollTop) {
     const focused = this.body.contains(document.activeElement) && lineOf(document.activeElement.closest("tr"));
-    const span = [...this.scroller.querySelectorAll("th")].filter((cell) => cell.checkVisibility()).length;
+    const span = this.groups.size && [...this.scroller.querySelectorAll("th")].filter((cell) => cell.checkVisibility()).length;
     this.rows.draw(this.lines, top, (row, line) => this.#dress(row, line, span));
     for (const heading of this.scroller.querySelectorAll("th.c-payload")) {
       heading.classList.toggle("number", Boolean(this.body.querySelector(`td.number:nth-child(${heading.cellIndex + 1})`)));
     }
     // Only one row is a tab stop. The arrow keys reach the others.
     const stop = this.rows.element(this.cursor) ?? this.body.firstElementChild;
-    for (const row of this.body.rows) handleOf(row).tabIndex = row === stop ? 0 : -1;
+    for (const row of this.body.rows) set(handleOf(row), "tabIndex", row === stop ? 0 : -1);
     if (top !== this.scroller.scrollTop) {
       this.scroller.scrollTop = top;
       this.#expectedScroll = this.scroller.scrollTop;
@@ -157,18 +157,19 @@ export class List {
   }
 
   #dress(row, line, span) {
-    row.ariaCurrent = line === this.cursor ? "true" : null;
+    set(row, "ariaCurrent", line === this.cursor ? "true" : null);
     row.classList.toggle("gone", !this.#belonging.has(line));
     row.classList.toggle("arrived", this.#arrivedAt.has(line));
     const group = this.groups.get(line);
     if (group) {
-      row.cells[0].colSpan = span;
+      set(row.cells[0], "colSpan", span);
       row.querySelector("input").ariaLabel = `Select all of ${group.label}`;
-      handleOf(row).ariaExpanded = group.shown > 0;
+      set(handleOf(row), "ariaExpanded", String(group.shown > 0));
       const part = group.shown && group.shown < group.count ? `${group.shown.toLocaleString()} of ` : "";
-      say(row.querySelector("b"), group.label);
-      say(row.querySelector(".count"), part + group.count.toLocaleString());
-      say(row.querySelector(".severity"), group.severity).className = `severity ${group.severity}`;
+      set(row.querySelector("b"), "textContent", group.label);
+      set(row.querySelector(".count"), "textContent", part + group.count.toLocaleString());
+      set(row.querySelector(".severity"), "textContent", group.severity);
+      set(row.querySelector(".severity"), "className", `severity ${group.severity}`);
     }
     this.dress(row, line);
   }
@@ -212,13 +213,13 @@ export class List {
     const above = this.lines.slice(0, Math.round(this.scroller.scrollTop / this.rows.height));
     this.#unseen = new Set(above.filter((line) => this.#unseen.has(line)));
     this.arrivals.hidden = !this.#unseen.size;
-    say(this.arrivals, `↑ ${this.#unseen.size.toLocaleString()} new`);
+    set(this.arrivals, "textContent", `↑ ${this.#unseen.size.toLocaleString()} new`);
   }
 }
 
 const handleOf = (row) => row.querySelector("a, button");
 
-function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-  return element;
+// Setting even the same value would have the browser lay the table out again.
+function set(element, property, value) {
+  if (element[property] !== value) element[property] = value;
 }

@@ -201,6 +201,7 @@ export class Pane {
     if (question && !confirm(question)) return;
     const [form, button, draftKey, ticket] = [event.target, event.submitter, this.#draftKey, ++this.#ticket];
     const text = form.elements.text.value;
+    this.#wasAway = form.dataset.away;
     const body = new URLSearchParams(new FormData(form, button));
     if (this.#aimedAt) body.set("version", this.#aimedAt);
     body.set("unwarned", this.unwarned);

@@ -57,12 +57,15 @@ export class Rows {
     this.#outdated.clear();
     this.#space(this.body.previousElementSibling, from);
     this.#space(this.body.nextElementSibling, lines.length - from - drawn.length);
-    // Zooming makes it a fraction.
-    if (drawn.length) this.height = this.body.getBoundingClientRect().height / drawn.length || this.height;
+  }
+
+  // Zooming makes it a fraction.
+  measure() {
+    this.height = this.body.getBoundingClientRect().height / this.body.rows.length || this.height;
   }
 
   #space(spacer, count) {
-    spacer.hidden = !count;
+    spacer.toggleAttribute("hidden", !count);
     spacer.rows[0].style.height = `${count * this.height}px`;
   }
 

@@ -22,6 +22,11 @@ export class Selection {
     });
     bar.querySelector("[data-clear]").addEventListener("click", () => this.clear());
     bar.querySelector("#select-matching").addEventListener("click", () => this.#match());
+    bar.querySelector("#export-selection").addEventListener("submit", ({ target, submitter }) => {
+      // With no ticked items named, it takes all that match.
+      target.elements.selected.value = this.ids.join(" ");
+      submitter.formAction = `${new URL(submitter.formAction).pathname}?${this.#view.query}`;
+    });
   }
 
   get ids() {
@@ -69,6 +74,8 @@ export class Selection {
     this.#ids.clear();
     this.#members.clear();
     this.#keep();
+    // Whatever was done to them may take many rows away.
+    this.list.settle();
   }
 
   dress(row, line) {

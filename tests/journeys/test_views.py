@@ -106,6 +106,16 @@ def test_a_long_list_is_worked_without_the_mouse_while_alerts_arrive(desk, new_p
 
     press(page, "j", "J", "J")
     expect(page.locator("#selection b")).to_have_text("3 selected")
+    with page.expect_download() as download:
+        page.keyboard.type("bcsv\n")
+    assert [line.partition(",")[0] for line in download.value.path().read_text().splitlines()[1:]] == [
+        str(each) for each in ids[4:7]
+    ]
+    page.keyboard.type("CAll one order.")
+    expect(page.get_by_role("dialog").get_by_role("textbox")).to_have_value("All one order.")
+    press(page, "Control+Enter")
+    expect(page.locator(".history")).to_contain_text("All one order.")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     press(page, "*", "*")
     expect(page.locator("#selection b")).to_have_text("All 448 that match are selected")
     press(page, "Escape", "Escape", "Home")

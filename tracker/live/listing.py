@@ -17,6 +17,7 @@ from tracker.queries.patience import TooSlow
 from tracker.queries.views import ItemView
 
 MOST_ROWS = 5000
+MOST_HELD = 2 * MOST_ROWS
 RETRY_SECONDS = 60
 _KEYS = msgspec.json.Decoder(frozenset[str])
 
@@ -88,7 +89,7 @@ class Listing:
         if self.view.group:
             listed = self._grouped(round_, access, folding, holds)
         else:
-            limit = min(max(self.size, len(self._shown) + self._changes), MOST_ROWS) if holds else self.size
+            limit = min(max(self.size, len(self._shown) + self._changes), MOST_HELD) if holds else self.size
             ids, total = self._matches(round_, access, limit)
             order = self._cut(ids, holds)
             listed = Listed(order, total, len(order) < min(total.number + (not total.is_exact), MOST_ROWS))

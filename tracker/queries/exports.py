@@ -7,6 +7,7 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from tracker.access import Access
 from tracker.common import clock
 from tracker.common.errors import Forbidden
 from tracker.common.tables import writing
+from tracker.models import Item
 from tracker.queries import patience
 from tracker.queries.columns import COLUMNS, Column, Row, Value
 from tracker.queries.filters import ItemFilter
@@ -28,7 +30,9 @@ _ITEMS_AT_ONCE = 500
 _ID_BYTES = 8
 
 
-def download(access: Access, wanted: ItemFilter, order: Sort, columns: Sequence[Column], kind: str) -> FileResponse:
+def download(
+    access: Access, wanted: ItemFilter, order: Sort, columns: Sequence[Column], kind: str, among: Sequence[int] = ()
+) -> FileResponse:
     """The items and their order are fixed first, so that none comes twice or is missed while others are worked."""
     writing.require_kind(kind)
     zone = access.zone
@@ -38,7 +42,8 @@ def download(access: Access, wanted: ItemFilter, order: Sort, columns: Sequence[
     name = f"{wanted.tracker or 'items'} {clock.now().astimezone(zone):%Y-%m-%d %H%M}"
     ids = TemporaryFile()  # noqa: SIM115 - the rows close it
     try:
-        count = _fix_ids(access, wanted, order, ids)
+        items = wanted.matching(access).filter(pk__in=among) if among else wanted.matching(access)
+        count = _fix_ids(order.ordered(items, access.catalog), ids)
         if kind == "xlsx":
             writing.require_room_in_sheet(count)
     except Exception:
@@ -51,8 +56,7 @@ def download(access: Access, wanted: ItemFilter, order: Sort, columns: Sequence[
         return writing.table_download(name, kind, header, ([*map(_wall_clock, row)] for row in rows))
 
 
-def _fix_ids(access: Access, wanted: ItemFilter, order: Sort, file: IO[bytes]) -> int:
-    ordered = order.ordered(wanted.matching(access), access.catalog)
+def _fix_ids(ordered: QuerySet[Item], file: IO[bytes]) -> int:
     with patience.limited(_SEARCH_SECONDS):
         found = ordered.values_list("pk", flat=True).iterator(_IDS_AT_ONCE)
         while some := array("q", islice(found, _IDS_AT_ONCE)):
