@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from tests.support.viewers import DeskPage, Live, Subscriber
+from tracker.actions import tallying
 from tracker.actions.assignment import assign
 from tracker.common import clock
 
@@ -25,6 +26,17 @@ def test_items_come_and_go_as_time_passes(cast):
     with clock.unsafe_fixed_at(clock.now() + timedelta(minutes=61)):
         live.settle()
     assert (list(young.state), list(old.state), desk.state["order"]) == ([], [pk], [pk])
+
+
+def test_what_happened_lately_ceases_to_be_late(cast):
+    pk = cast.close(cast.alert()).pk
+    tallying.catch_up()
+    live = Live()
+    lately = live.add(Subscriber(cast.analyst, q="was_closed:-1h"))
+    assert list(lately.state) == [pk]
+    with clock.unsafe_fixed_at(clock.now() + timedelta(minutes=61)):
+        live.settle()
+    assert list(lately.state) == []
 
 
 def test_viewers_do_not_share_what_is_theirs_alone(cast):

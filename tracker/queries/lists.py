@@ -49,7 +49,7 @@ def page_ids(
     among: Collection[int] | None = None,
 ) -> list[int]:
     """Up to `limit` matching ids, newest first unless told otherwise. In order of id, they can start `beyond` one."""
-    if sort in _BY_ID:
+    if sort and sort in _BY_ID:
         sort, oldest_first = None, _BY_ID[sort]
     if wanted.is_by_place_only and not sort and among is None:
         places = wanted.places(access)

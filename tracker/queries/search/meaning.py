@@ -11,7 +11,7 @@ from django.db.models import Q
 from tracker.access import Access
 from tracker.common import clock, exactjson, words
 from tracker.common.errors import Invalid, Refusal, TooLarge
-from tracker.queries.search import payload, syntax, text, times
+from tracker.queries.search import milestones, payload, syntax, text, times
 from tracker.queries.search.fields import FIELDS, PERSONAL, TIMES, Asker, Meaning, suggestion
 from tracker.queries.search.syntax import All, Condition, Either, Node, Not, Words
 
@@ -29,7 +29,7 @@ class Search:
     named: set[tuple[str, str]] = field(default_factory=set)
     """The field and the value of each of its conditions, in lower case."""
     moving: list[tuple[str, str]] = field(default_factory=list)
-    """Each column that it compares with a relative time, and that time."""
+    """Each field that it compares with a relative time, and that time."""
 
     @property
     def is_personal(self) -> bool:
@@ -46,10 +46,11 @@ class Search:
     def crossed(self, since: datetime, until: datetime, zone: tzinfo) -> Q:
         """The items of which it may have become true or false merely because this time passed."""
         found = text.NOTHING
-        for column, relative in self.moving:
+        for name, relative in self.moving:
             before, after = times.span(relative, since, zone), times.span(relative, until, zone)
             if before != after:
-                found |= Q(**{f"{column}__range": (before.start, after.end)})
+                passed = before.start, after.end
+                found |= Q(**{f"{TIMES[name]}__range": passed}) if name in TIMES else milestones.between(*passed)
         return found
 
 
@@ -145,8 +146,9 @@ class _Reader:
             (lambda asker: payload.condition(path, operator, value)) if path else FIELDS[name](name, operator, value)
         )
         self.search.named.add((name, value.text.lower()))
-        if name in TIMES and times.is_relative(value.text):
-            self.search.moving.append((TIMES[name], value.text))
+        if name in TIMES or name in milestones.HAPPENINGS:
+            edges = [value.text] if name in TIMES else milestones.edges(value.text)
+            self.search.moving += [(name, edge) for edge in edges if times.is_relative(edge)]
         return (lambda asker: ~meaning(asker)) if term.operator == "!=" else meaning
 
 

@@ -68,6 +68,16 @@ def read(field: str, value: str, now: datetime) -> Callable[[Access, datetime, t
     return condition
 
 
+def edges(value: str) -> list[str]:
+    """The times that bound a value's period."""
+    return value.split()[0].split("..")
+
+
+def between(start: datetime, end: datetime) -> Q:
+    """The items to which anything happened then."""
+    return Q(pk__in=Milestone.objects.filter(at__range=(start, end)).values("item"))
+
+
 def _period(given: str, now: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
     """It takes in a last day, and stops short of a last instant."""
     first, dots, last = given.partition("..")

@@ -11,9 +11,9 @@ from tracker.queries.search.text import Sql, may_hold, pattern
 
 _TYPED_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,3})?")
 # Files and Alertmanager send numbers as text. One with leading zeros is a code, and stays text.
+_WRITTEN_NUMBER = "^-?(0|[1-9][0-9]{{0,39}})([.][0-9]{{1,40}})?$"
 _NUMBER = (
-    "CASE WHEN jsonb_typeof(v) = 'number' OR v #>> '{{}}' ~ '^-?(0|[1-9][0-9]*)([.][0-9]+)?$' "
-    "AND length(v #>> '{{}}') <= 200 THEN (v #>> '{{}}')::numeric END"
+    "CASE WHEN jsonb_typeof(v) = 'number' OR v #>> '{{}}' ~ '" + _WRITTEN_NUMBER + "' THEN (v #>> '{{}}')::numeric END"
 )
 _TEXT = "CASE WHEN jsonb_typeof(v) IN ('string', 'number', 'boolean') THEN v #>> '{{}}' END"
 
@@ -59,8 +59,10 @@ def condition(path: tuple[str, ...], operator: str, value: Words) -> Q:
 
 def sort_keys(path: tuple[str, ...]) -> tuple[Func, Func]:
     """The field as a number, and the start of it as text."""
-    source = "FROM (SELECT {0} OFFSET 0) field (v)"
+    # Without a subquery, PostgreSQL can share the sort between its workers.
+    if_number = f'''strict $ ? (@.type() == "number" || @ like_regex "{_WRITTEN_NUMBER}")'''
+    number = "(jsonb_path_query_first({0}, '" + if_number + "') #>> '{{}}')::numeric"
     return (
-        Sql(f"SELECT {_NUMBER} {source}", _at(path), output_field=DecimalField()),
+        Sql(number, _at(path), output_field=DecimalField()),
         Sql("tracker_fold(left({0} #>> '{{}}', 100))", _at(path), output_field=TextField()),
     )
