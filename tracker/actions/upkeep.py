@@ -96,8 +96,11 @@ def replace_words(said: dict[int, words.Lines]) -> None:
     sql.run(
         """
         UPDATE tracker_itemwords old SET (summary, payload, earlier, words) = (
-            SELECT new.summary, new.payload, kept,
-                concat(old.names, new.summary, new.payload, old.comments, old.added, kept)::tsvector
+            SELECT new.summary, new.payload, kept, CASE
+                -- Merging is quicker than reading every line again, but it never drops a word.
+                WHEN length(old.words) < 2000 THEN old.words || (new.summary || new.payload)::tsvector
+                ELSE concat(old.names, new.summary, new.payload, old.comments, old.added, kept)::tsvector
+            END
             FROM (
                 SELECT old.earlier || coalesce(string_agg(gone, ''), '')
                 FROM (
