@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from config import environment
+from config import environment, sign_in
 from config.unfold import UNFOLD as UNFOLD
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -38,6 +38,11 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "axes",
     "django_celery_beat",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -53,11 +58,14 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    # A request with a Bearer token passes through nothing below this.
+    "tracker.views.token_requests.TokenRequests",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "tracker.views.zones.UsersZone",
     "tracker.views.errors.RefusalPages",
@@ -96,7 +104,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 
 AUTHENTICATION_BACKENDS = [
-    "django.contrib.auth.backends.ModelBackend",
+    "tracker.views.accounts.backend.Backend",
     "guardian.backends.ObjectPermissionBackend",
 ]
 ANONYMOUS_USER_NAME = None
@@ -106,6 +114,22 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
+OIDC, OIDC_CLIENT_SECRET = sign_in.OIDC, sign_in.OIDC_CLIENT_SECRET
+BREAK_GLASS, SECOND_FACTOR = sign_in.BREAK_GLASS, sign_in.SECOND_FACTOR
+SOCIALACCOUNT_ADAPTER = "tracker.views.accounts.provider.SocialAdapter"
+MFA_ADAPTER = "tracker.actions.accounts.second_factor.Adapter"
+MFA_TOTP_ISSUER = "Action Tracker"
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODE_DIGITS = 12
+# Where allauth notes the codes that have been used, so every process must share it.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "tracker_cache"}}
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = sign_in.LOCKOUT_FAILURES, sign_in.LOCKOUT_TIME
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_DISABLE_ACCESS_LOG, AXES_ENABLE_ADMIN, AXES_VERBOSE = True, False, False
+# People type their password into the wrong field.
+AXES_SENSITIVE_PARAMETERS = ["username"]
+# tracker.actions.accounts.lockout calls axes itself, for passwords and codes alike, without its middleware or backend.
+SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W003"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "desk"
 LOGOUT_REDIRECT_URL = "login"

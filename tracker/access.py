@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 from django.db.models import Q, QuerySet
 
 from tracker import catalog as catalogs
-from tracker.catalog import Catalog
+from tracker.catalog import Catalog, TokenUse
+from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, NotFound, Unauthenticated
 from tracker.models import Audience, Entry, Grant, Item, Queue, Token, Tracker, Transition
@@ -32,6 +33,12 @@ class Access:
             if actor.token not in catalog.tokens:
                 raise Unauthenticated("This token has been revoked.")
             self.read_only = catalog.tokens[actor.token].read_only
+            self.require_unexpired()
+
+    def require_unexpired(self) -> None:
+        """Time changes no epoch, so whoever keeps an Access must ask again."""
+        if self.actor.token is not None:
+            _require_unexpired(self.catalog.tokens[self.actor.token])
 
     @property
     def zone(self) -> ZoneInfo:
@@ -140,11 +147,17 @@ class Access:
             raise Forbidden("Only an administrator may do this.")
 
 
+def _require_unexpired(use: TokenUse) -> None:
+    if clock.now() >= use.expires_at:
+        raise Unauthenticated(f"This token expired at {use.expires_at:%Y-%m-%d %H:%M} UTC.", code="token_expired")
+
+
 def token_actor(secret: str, catalog: Catalog) -> Actor:
     digest = Token.digest_of(secret)
     use = catalog.tokens.get(digest)
     if use is None or not (person := catalog.people[use.user_id]).is_active:
         raise Unauthenticated("This token is unknown or revoked, or its account is not active.")
+    _require_unexpired(use)
     return Actor(person.name, use.user_id, digest)
 
 
@@ -158,15 +171,19 @@ def user_works(catalog: Catalog, user_id: int, audience_id: int) -> bool:
     return person.is_active and Access(Actor(person.name, user_id), catalog).works(audience_id)
 
 
+def assignable(catalog: Catalog, user_id: int, audience_id: int) -> bool:
+    return catalog.people[user_id].takes_items and user_works(catalog, user_id, audience_id)
+
+
 def working_users(catalog: Catalog, audience_id: int) -> dict[str, int]:
     """The users who may work an audience's items, by name."""
     return users_holding(catalog, Grant.WORK, audience_id)
 
 
 def users_holding(catalog: Catalog, grant: str, audience_id: int) -> dict[str, int]:
-    """The active users who hold a grant, administrators included, by name."""
+    """The active people who hold a grant, by name: administrators too, but no service account."""
     return {
         person.name: pk
         for pk, person in sorted(catalog.people.items(), key=lambda pair: pair[1].name)
-        if person.is_active and Access(Actor(person.name, pk), catalog).holds(grant, audience_id)
+        if person.takes_items and Access(Actor(person.name, pk), catalog).holds(grant, audience_id)
     }

@@ -9,6 +9,7 @@ The objects here are shared between threads: read them, and never change or save
 import threading
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from datetime import datetime
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -20,6 +21,7 @@ from django.db.models import Model
 from tracker.common import clock, sql
 from tracker.common.schedules import zone_named
 from tracker.models import (
+    Account,
     AllowedQueue,
     Audience,
     AudienceGrant,
@@ -47,11 +49,18 @@ class Person(NamedTuple):
     is_superuser: bool
     password_hash: str
     groups: frozenset[int]
+    is_service: bool
+
+    @property
+    def takes_items(self) -> bool:
+        return self.is_active and not self.is_service
 
 
 class TokenUse(NamedTuple):
     user_id: int
     read_only: bool
+    expires_at: datetime
+    warns_from: datetime
 
 
 def _sets(pairs: Iterable[tuple[Any, int]]) -> dict[Any, frozenset[int]]:
@@ -121,12 +130,17 @@ class Catalog:
 
     def _load_people(self) -> None:
         memberships = _sets(User.groups.through.objects.values_list("user_id", "group_id"))
+        services = set(Account.objects.filter(service=True).values_list("pk", flat=True))
         users = User.objects.values_list("pk", "username", "is_active", "is_superuser", "password")
-        self.people = {row[0]: Person(*row[1:], memberships.get(row[0], frozenset())) for row in users}
+        self.people = {
+            row[0]: Person(*row[1:], memberships.get(row[0], frozenset()), row[0] in services) for row in users
+        }
         self.zones: dict[int, str] = dict(Preference.objects.values_list("user", "time_zone"))
         self.groups = dict(Group.objects.values_list("pk", "name"))
-        tokens = Token.objects.values_list("digest", "user_id", "read_only")
-        self.tokens = {digest: TokenUse(user_id, read_only) for digest, user_id, read_only in tokens}
+        self.tokens = {
+            each.digest: TokenUse(each.user_id, each.read_only, each.expires_at, each.warns_from)
+            for each in Token.objects.all()
+        }
 
     def _load_audiences(self) -> None:
         self.audiences = frozenset(Audience.objects.values_list("pk", flat=True))

@@ -1,7 +1,6 @@
 """What a request's headers say: who is calling, and how they want the answer."""
 
 import re
-from base64 import b64decode
 from typing import NamedTuple
 
 from django.http import HttpRequest
@@ -10,7 +9,7 @@ from django.http.request import MediaType
 from extracts.odata.errors import NotAcceptable, Unsupported
 from tracker.common.actor import Actor
 from tracker.common.errors import Unauthenticated
-from tracker.common.web import bearer_secret
+from tracker.common.web import token_secret
 from tracker.public.api import token_actor
 from tracker.public.items import Access, catalog
 
@@ -40,20 +39,10 @@ class Form(NamedTuple):
 def caller(request: HttpRequest) -> Access:
     if authorization := request.headers.get("Authorization"):
         known = catalog.current()
-        return Access(token_actor(_secret(authorization), known), known)
+        return Access(token_actor(token_secret(authorization), known), known)
     if request.user.is_authenticated:
         return Access(Actor.of(request.user))
     raise Unauthenticated("Send an API token: as the password of Basic authentication, or as a Bearer token.")
-
-
-def _secret(authorization: str) -> str:
-    scheme, _, encoded = authorization.partition(" ")
-    if scheme.lower() != "basic":
-        return bearer_secret(authorization) or ""
-    try:
-        return b64decode(encoded).decode("latin-1").partition(":")[2].strip()
-    except ValueError:
-        raise Unauthenticated("The Basic credentials are not in base64.") from None
 
 
 def check_version(request: HttpRequest) -> None:

@@ -27,6 +27,7 @@ OUTSIDE_INFLUENCES = (
     "DATABASE_URL",
     "DJANGO_",
     "EMAIL_",
+    "OIDC_",
     "PG",
     "REDIS_URL",
     "S3_URL",

@@ -1,5 +1,6 @@
 """A person's lock on an item. `Work` enforces it."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -60,6 +61,19 @@ def release_lapsed(actor: Actor) -> None:
             work = Work(access, item)
             _release(work)
             work.save()
+
+
+@transaction.atomic
+def release_held(actor: Actor, user_ids: Collection[int]) -> None:
+    """Free all the locks of these users, who have signed out or been deactivated."""
+    access = Access(actor, catalog.hold())
+    if set(user_ids) != {actor.user_id}:
+        access.require_administrator()
+    held = Item.objects.exclude(locked_until=None).filter(locked_by__in=user_ids)
+    for item in held.select_for_update(no_key=True).order_by("pk"):
+        work = Work(access, item)
+        _release(work)
+        work.save()
 
 
 def _release(work: Work) -> None:

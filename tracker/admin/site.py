@@ -23,6 +23,13 @@ class Site(UnfoldAdminSite):
             raise PermissionDenied("Only an administrator may open these pages.")
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
+    def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        # 307 repeats the POST.
+        return redirect("logout", preserve_request=True)
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect("change-password")
+
 
 site = Site()
 site.disable_action("delete_selected")

@@ -3,6 +3,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from tracker.api import (
+    accounts,
     alertmanager,
     alerts,
     attachments,
@@ -36,6 +37,7 @@ urlpatterns = [
     path("items/<int:id>/assignment/", working.Assignment.as_view(), name="assignment"),
     path("items/<int:id>/lock/", working.Lock.as_view(), name="lock"),
     path("trackers/", trackers.Trackers.as_view(), name="trackers"),
+    *accounts.routes,
     *alertmanager.routes,
     *attachments.routes,
     *home.routes,

@@ -21,6 +21,7 @@ class Lock(IntEnum):
     SEAL = 0x41540080
     END_OF_DAY = 0x41540100
     BACKUP = 0x41540180
+    SIGN_IN = 0x41540900
 
 
 def _cursor() -> psycopg.Cursor:

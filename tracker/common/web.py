@@ -1,6 +1,7 @@
 """What pages, REST and sockets share in answering a request."""
 
 import logging
+from base64 import b64decode
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
@@ -44,6 +45,17 @@ def refused(refusal: Refusal, content: str | bytes, content_type: str | None = N
 def bearer_secret(authorization: str) -> str | None:
     scheme, _, secret = authorization.partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def token_secret(authorization: str) -> str:
+    """The token in a Bearer header, or the password in a Basic one. It is empty where there is neither."""
+    scheme, _, encoded = authorization.partition(" ")
+    if scheme.lower() != "basic":
+        return bearer_secret(authorization) or ""
+    try:
+        return b64decode(encoded).decode("latin-1").partition(":")[2].strip()
+    except ValueError:
+        return ""
 
 
 def whole_number(text: object, name: str, least: int, most: int) -> int:

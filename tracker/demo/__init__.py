@@ -85,7 +85,8 @@ def start(url: str, home: Path) -> str:
         noise.fill()
     for part in _parts():
         part.fill()
-    if Token.digest_of(secrets.get("token", "")) not in catalog.current().tokens:
+    token = Token.objects.filter(digest=Token.digest_of(secrets.get("token", ""))).first()
+    if token is None or token.state != "valid":
         sender = "feed" if User.objects.filter(username="feed", is_active=True).exists() else None
         secrets["token"] = accounts.create_token(_ACTOR, sender, "Demo") if sender else "TOKEN"
     feed.switch(on=True)

@@ -6,7 +6,7 @@ users:
   - {username: supervisor, groups: [analysts, supervisors]}
   - {username: operator, groups: [operations]}
   - {username: auditor, groups: [auditors]}
-  - {username: feed, groups: [feeds]}
+  - {username: feed, groups: [feeds], service: true, warn_group: supervisors}
 
 calendars:
   - {name: London, time_zone: Europe/London, opens: "07:00", closes: "19:00", public_holidays: GB-ENG}

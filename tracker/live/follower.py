@@ -6,6 +6,7 @@ from collections.abc import Collection
 from django.contrib.sessions.models import Session
 
 from tracker import catalog
+from tracker.actions.accounts.tokens import note_use
 from tracker.actions.upkeep import number_changes
 from tracker.common import clock
 from tracker.common.errors import Refusal, Unauthenticated, Unavailable
@@ -42,6 +43,8 @@ class Follower:
                     raise Unauthenticated("You have been signed out.")
                 if frames := viewer.frames(round_):
                     results[viewer] = frames
+                if viewer.actor.token:
+                    note_use(viewer.actor.token)
             except Exception as error:
                 # Its view may be half updated. A client that connects again starts from a snapshot.
                 if not (refusal := as_refusal(error)):

@@ -42,4 +42,5 @@ class Viewer:
             if self.sign_in and catalog.people[self.actor.user_id or 0].password_hash != self.sign_in.password_hash:
                 raise Unauthenticated("The password has changed. Sign in again.")
             self._access = access
+        self._access.require_unexpired()
         return self._access

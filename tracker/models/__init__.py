@@ -12,6 +12,7 @@ from tracker.models import (
     views,
     webhooks,
 )
+from tracker.models.accounts import Account
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
 from tracker.models.calendars import Calendar
 from tracker.models.epoch import Epoch
@@ -24,6 +25,7 @@ from tracker.models.tokens import Token
 from tracker.models.workflow import AllowedQueue, Audience, Grant, Queue, Resolution, Tracker, Transition
 
 __all__ = [
+    "Account",
     "Alert",
     "AllowedQueue",
     "Audience",

@@ -1,5 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from tracker.views import (
     attachments,
@@ -13,11 +12,9 @@ from tracker.views import (
     inbox,
     library,
     pane,
-    passwords,
     reports,
     rules,
     saved_views,
-    tokens,
     zones,
 )
 
@@ -30,12 +27,7 @@ urlpatterns = [
     path("desk/unread/", desk.unread, name="unread"),
     path("items/<int:id>/", pane.pane, name="item"),
     path("items/<int:id>/lock/", pane.keep_lock, name="lock"),
-    path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("accounts/logout/", LogoutView.as_view(), name="logout"),
-    path("accounts/password/", passwords.ChangePassword.as_view(), name="change-password"),
-    path("accounts/password/<uidb64>/<token>/", passwords.SetPassword.as_view(), name="set-password"),
-    path("accounts/tokens/", tokens.tokens, name="tokens"),
-    path("accounts/tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
+    path("accounts/", include("tracker.views.accounts.urls")),
     *attachments.routes,
     *home.routes,
     *reports.routes,

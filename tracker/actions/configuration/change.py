@@ -15,6 +15,7 @@ from guardian.shortcuts import assign_perm, remove_perm
 from tracker import catalog
 from tracker.access import Access
 from tracker.actions import keys
+from tracker.actions.accounts.leaving import end_access
 from tracker.actions.configuration.deletion_checks import check_deletion
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.row_checks import check_edit, check_values, explaining_constraints
@@ -64,6 +65,7 @@ class Change:
         self._to_rekey: set[int] = set()
         self._assigning: set[Transition] = set()
         self._created_inactive: set[int] = set()
+        self.deactivated: list[User] = []
         self._administrators = list(_active_superusers())
 
     def save(self, *rows: Model) -> None:
@@ -159,6 +161,8 @@ class Change:
             self._note(row)
         if isinstance(row, Tracker) and {"reissues", "persist_reissues"} & {*changed}:
             self._to_rekey.add(row.pk)
+        if isinstance(row, User) and "is_active" in changed and not row.is_active:
+            self.deactivated.append(row)
         if isinstance(row, Transition) and "assign_to" in changed:
             self._assigning.add(row)
 
@@ -188,6 +192,8 @@ class Change:
             # An export brings along an assignee who has left, and must still apply.
             if transition.assign_to_id not in self._created_inactive:
                 check_assignee(transition)
+        if self.deactivated:
+            end_access([user.pk for user in self.deactivated])
         # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.
         connection.check_constraints()
 

@@ -63,13 +63,18 @@ def send(payload: dict[str, Any]) -> None:
     rows = notice_rows(access, [Notice(**copy) for copy in payload["notices"]]) if access and to else []
     if not rows:
         return
-    if not settings.SENDS_EMAIL:
-        raise outbox.Undelivered("EMAIL_URL is not set.")
     total = sum(row["count"] for row in rows)
     subject = _heading(rows[0]) if len(rows) == 1 else f"{total:,} notifications"
+    deliver(payload["id"], to, subject, _body(rows))
+
+
+def deliver(id: str, to: str, subject: str, body: str) -> None:
+    """For a handler of the outbox."""
+    if not settings.SENDS_EMAIL:
+        raise outbox.Undelivered("EMAIL_URL is not set.")
     # The id is the same at every attempt, so that a mail program can drop a repeat.
-    headers = {"Message-ID": f"<{payload['id']}@action-tracker>", "Auto-Submitted": "auto-generated"}
-    message = EmailMessage(f"[Action Tracker] {subject[:_SUBJECT_LENGTH]}", _body(rows), to=[to], headers=headers)
+    headers = {"Message-ID": f"<{id}@action-tracker>", "Auto-Submitted": "auto-generated"}
+    message = EmailMessage(f"[Action Tracker] {subject[:_SUBJECT_LENGTH]}", body, to=[to], headers=headers)
     try:
         message.send()
     except OSError as error:
