@@ -47,6 +47,7 @@ def test_the_count_hears_both_djangos_statements_and_the_engines_own(cast, state
 def test_ingest_takes_as_many_statements_for_fifty_alerts_of_each_outcome_as_for_one(cast, statements):
     configure(cast.tracker, use_reissue_data=True)
     feed, counts = Caller("feed"), {}
+    feed.get("tokens/")
     cast.send({"severity": "loud"})
     for size in (1, 50):
         new = [ALERT | {"sym": f"{size}-{n}", "id": f"{size}-{n}"} for n in range(size)]
@@ -63,6 +64,8 @@ def test_ingest_takes_as_many_statements_for_fifty_alerts_of_each_outcome_as_for
 
 def test_a_token_costs_a_sender_no_statement(cast, statements):
     feed = Caller("feed")
+    # The first use in each minute is noted.
+    feed.get("tokens/")
     direct, _ = statements(cast.alert)
     over_rest, response = statements(lambda: feed.post("alerts/", ALERT | {"sym": "BP.L"}))
     assert (over_rest, response.status_code) == (direct, 201)

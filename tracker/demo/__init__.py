@@ -11,7 +11,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.module_loading import module_has_submodule
 
-from tracker import catalog
 from tracker.actions import accounts
 from tracker.actions.saved_views import save_view
 from tracker.common.actor import Actor

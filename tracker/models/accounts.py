@@ -8,7 +8,7 @@ class Account(models.Model):
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="account")
     service = models.BooleanField(
-        "service account", default=False, help_text="For a program. It has tokens, never signs in, and takes no items."
+        "service account", default=False, help_text="For a program. It has tokens, never signs in, and is no assignee."
     )
     warn_user = models.ForeignKey(
         User, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Told before its tokens expire."

@@ -17,5 +17,5 @@ urlpatterns = [
     path("second-factor/", second_factor.manage, name="second-factor"),
     path("tokens/", tokens.tokens, name="tokens"),
     path("tokens/<int:id>/revoke/", tokens.revoke, name="revoke-token"),
-    path("users/<username>/items/", handover.handover, name="handover"),
+    path("users/<str:username>/items/", handover.handover, name="handover"),
 ]
