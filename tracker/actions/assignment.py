@@ -38,7 +38,7 @@ def _assignee(user: str | None, group: str | None, catalog: Catalog, audience_id
     if user is not None and group is not None:
         raise Invalid("Assign to a user or to a group, not both.")
     named_users = [] if user is None else [pk for pk, each in catalog.people.items() if each.name == user]
-    user_id = next((pk for pk in named_users if access.user_works(catalog, pk, audience_id)), None)
+    user_id = next((pk for pk in named_users if access.assignable(catalog, pk, audience_id)), None)
     group_id = None if group is None else access.working_groups(catalog, audience_id).get(group)
     if (user is not None or group is not None) and not (user_id or group_id):
         named = f"group {group!r}" if user is None else f"user {user!r}"

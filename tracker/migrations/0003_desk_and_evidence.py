@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import tracker.common.clock
+import tracker.models.tokens
 
 
 class Migration(migrations.Migration):
@@ -17,6 +18,42 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Account",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="account",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "service",
+                    models.BooleanField(
+                        default=False,
+                        help_text="For a program. It has tokens, never signs in, and is no assignee.",
+                        verbose_name="service account",
+                    ),
+                ),
+                (
+                    "oidc_subject",
+                    models.CharField(
+                        blank=True,
+                        help_text="The provider's id for this person. With one, they sign in only through the provider.",
+                        max_length=255,
+                        verbose_name="single sign-on subject",
+                    ),
+                ),
+                (
+                    "oidc_issuer",
+                    models.TextField(blank=True, help_text="The provider that vouched for the subject, once one has."),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="BulkJob",
             fields=[
@@ -453,6 +490,23 @@ class Migration(migrations.Migration):
             name="told_through",
             field=models.BigIntegerField(db_default=0, help_text="The last attachment whose item has the verdict."),
         ),
+        migrations.AddField(
+            model_name="token",
+            name="expires_at",
+            field=models.DateTimeField(
+                default=tracker.models.tokens.default_expiry, editable=False, verbose_name="expires"
+            ),
+        ),
+        migrations.AddField(
+            model_name="token",
+            name="last_used_at",
+            field=models.DateTimeField(editable=False, null=True, verbose_name="last used"),
+        ),
+        migrations.AddField(
+            model_name="token",
+            name="warned_at",
+            field=models.DateTimeField(editable=False, null=True),
+        ),
         migrations.AlterField(
             model_name="itemwords",
             name="words",
@@ -470,6 +524,30 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddField(
+            model_name="account",
+            name="warn_group",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="Told before its tokens expire.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="auth.group",
+            ),
+        ),
+        migrations.AddField(
+            model_name="account",
+            name="warn_user",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="Told before its tokens expire.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
             model_name="bulkjob",
@@ -688,6 +766,32 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="seal",
             index=django.contrib.postgres.indexes.GinIndex(fields=["items"], name="seal_items"),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("oidc_subject", ""), _negated=True),
+                fields=("oidc_subject",),
+                name="account_subject",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("service", False), ("oidc_subject", ""), _connector="OR"),
+                name="account_service_or_subject",
+                violation_error_message="A service account never signs in, so it takes no single sign-on subject.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("service", True), models.Q(("warn_group", None), ("warn_user", None)), _connector="OR"
+                ),
+                name="account_warns_for_service",
+                violation_error_message="Only a service account has someone else to warn.",
+            ),
         ),
         migrations.AddIndex(
             model_name="bulkjob",

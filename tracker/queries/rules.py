@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from tracker.access import Access, user_works, working_groups
+from tracker.access import Access, assignable, working_groups
 from tracker.catalog import Catalog
 from tracker.common import clock
 from tracker.common.errors import Invalid, NotFound
@@ -64,7 +64,7 @@ def routing_rule(access: Access, rule_id: int) -> RoutingRule:
 
 def assignee_fault(rule: RoutingRule, catalog: Catalog) -> str:
     if rule.assignee_user_id:
-        works = user_works(catalog, rule.assignee_user_id, rule.tracker_id)
+        works = assignable(catalog, rule.assignee_user_id, rule.tracker_id)
     else:
         works = rule.assignee_group_id in (None, *working_groups(catalog, rule.tracker_id).values())
     return "" if works else f"{assignee_of(rule, catalog)[0]} may not work this tracker's items."

@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
+from tracker import catalog
 from tracker.access import Access
 from tracker.actions import outbox
 from tracker.actions.accounts.passwords import password_link
@@ -20,6 +21,7 @@ from tracker.actions.system_items import tell_administrators
 from tracker.common import clock, exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict
+from tracker.common.schedules import zone_named
 from tracker.models import Account, Token
 from tracker.models.outbox import Delivery
 from tracker.models.tokens import NOTICE
@@ -64,7 +66,7 @@ def warn_of_expiry() -> None:
             people = _minders(account) if settings.SENDS_EMAIL else []
             # First, since it waits for any change of configuration, which may in turn delete this token.
             if account.service or not people:
-                when = f"{timezone.localtime(token.expires_at):%Y-%m-%d %H:%M %Z}"
+                when = f"{token.expires_at.astimezone(zone_named()):%Y-%m-%d %H:%M %Z}"
                 summary = f"The token {token.name!r} of {token.user} expires at {when}. Replace it before then."
                 facts = {"token": token.pk, "expires_at": token.expires_at.isoformat()}
                 tell_administrators(token.user.username, f"token {token.pk}", summary, facts, f"token-{token.pk}")
@@ -91,7 +93,9 @@ def send(payload: dict[str, Any]) -> None:
         "sign_in": settings.PUBLIC_URL + reverse("login"),
         "provider": settings.OIDC and settings.OIDC.name,
     }
-    deliver(payload["id"], user.email, _SUBJECTS[kind], render_to_string(f"accounts/mail/{kind}.txt", context))
+    with timezone.override(catalog.current().zone_of(user.pk)):
+        body = render_to_string(f"accounts/mail/{kind}.txt", context)
+    deliver(payload["id"], user.email, _SUBJECTS[kind], body)
 
 
 def _enqueue(kind: str, user: User, **more: int) -> None:
