@@ -30,6 +30,9 @@ class Desk:
     def close(self):
         self._http.close()
 
+    def get(self, role, route):
+        return self._http.get(route, headers={"Authorization": f"Bearer {self.tokens[role]}"}).raise_for_status().json()
+
     def post(self, role, route, body):
         response = self._http.post(route, json=body, headers={"Authorization": f"Bearer {self.tokens[role]}"})
         assert response.is_success, response.text

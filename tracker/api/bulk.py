@@ -113,7 +113,7 @@ def _starting(order: type[orders.Order], shape: type[_Chosen]) -> Any:
         def post(self, request: Request) -> Response:
             """Start a job on these items, or on all that match now. A small one is over when it answers."""
             body = self.body(shape)
-            chosen = {name: body.pop(name) for name in _Chosen().fields if name in body}
+            chosen = {name: body.pop(name) for name in _Chosen().fields.keys() & body.keys()}
             return self.start(order(**body), chosen)
 
     return path(f"bulk/{order.action}/", Start.as_view(), name=f"bulk-{order.action}")

@@ -27,7 +27,7 @@ def context(access: Access, item: Item) -> dict[str, Any]:
 
 def act(access: Access, item_id: int, form: QueryDict) -> None:
     if "snooze" in form:
-        until = _until(form)
+        until = posted_until(form)
         snooze(access.actor, item_id, until=until, until_alert=until is None or "until_alert" in form)
     elif "wake" in form:
         wake(access.actor, item_id)
@@ -39,7 +39,7 @@ def act(access: Access, item_id: int, form: QueryDict) -> None:
         raise Invalid("Type a tag to add.")
 
 
-def _until(form: QueryDict) -> datetime | None:
+def posted_until(form: QueryDict) -> datetime | None:
     choice, now = form.get("snooze_for", ""), clock.now()
     if choice in _SPANS:
         return now + _SPANS[choice]

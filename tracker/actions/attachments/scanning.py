@@ -1,7 +1,7 @@
 """Releasing held files that pass the virus scan."""
 
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -55,7 +55,8 @@ def _settle(actor: Actor, file: StoredFile, threat: str) -> None:
     """A file that is on very many items stays due until the history of each has the verdict."""
     untold = Attachment.objects.filter(file=file, pk__gt=file.told_through).order_by("pk")
     some = dict(untold.values_list("pk", "item")[:MOST_TOGETHER])
-    with holding(actor, some.values()) if some else nullcontext({}) as works:
+    with ExitStack() as stack:
+        works = stack.enter_context(holding(actor, some.values())) if some else {}
         state, last = StoredFile.State.INFECTED if threat else StoredFile.State.AVAILABLE, max(some, default=0)
         stored = StoredFile.objects.filter(pk=file.pk)
         stored.update(state=state, threat=threat, told_through=max(last, file.told_through))

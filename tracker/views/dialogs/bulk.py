@@ -1,12 +1,9 @@
 """Asking what to do with the selected items, or with all that match the view, and starting the job."""
 
 from collections import Counter
-from datetime import datetime, timedelta
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
-from django.forms import DateTimeField
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -16,9 +13,7 @@ from tracker.access import Access, working_groups, working_users
 from tracker.actions import bulk
 from tracker.actions.bulk import orders
 from tracker.actions.comments import MAX_COMMENT_LENGTH
-from tracker.actions.snoozing import LONGEST
 from tracker.actions.tagging import split_tags
-from tracker.common import clock
 from tracker.common.errors import Conflict, Forbidden, Invalid, NotFound
 from tracker.common.transfers import uploaded
 from tracker.common.web import whole_number
@@ -30,6 +25,7 @@ from tracker.views.base import signed_in
 from tracker.views.bulk import news
 from tracker.views.dialogs.base import item_ids
 from tracker.views.dialogs.moving import posted_answers
+from tracker.views.snoozing import posted_until
 
 _ASKED = ("assign", "attach", "comment", "link", "snooze", "tag", "transition")
 
@@ -117,12 +113,7 @@ def _order(access: Access, action: str, form: QueryDict) -> orders.Order:
 
 
 def _snooze(form: QueryDict) -> orders.Order:
-    if (span := form.get("span")) == "wake":
+    if form.get("snooze_for") == "wake":
         return orders.Wake()
-    try:
-        until: datetime | None = DateTimeField(required=False).clean(form.get("until"))
-    except ValidationError as error:
-        raise Invalid(error.messages[0], code="invalid_snooze") from None
-    if span and not until:
-        until = clock.now() + timedelta(hours=whole_number(span, "The number of hours", 1, LONGEST.days * 24))
-    return orders.Snooze(until, "until_alert" in form or not span)
+    until = posted_until(form)
+    return orders.Snooze(until, until is None or "until_alert" in form)
