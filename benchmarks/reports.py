@@ -39,7 +39,7 @@ WITH place AS (
         CASE WHEN done THEN (SELECT id FROM tracker_queue WHERE name = 'Investigating') END,
         CASE WHEN done THEN (SELECT min(id) FROM tracker_resolution WHERE queue_id = closed) + mod(n / 3, 3) END,
         CASE WHEN done THEN person END, n <= {year} AND NOT done, opened, opened,
-        CASE WHEN done THEN opened + waited + worked END, opened, 1, 1, 3, '', 'S' || mod(n, 500),
+        CASE WHEN done THEN opened + waited + worked END, opened, 1, 1, 2 + mod(n, 3), '', 'S' || mod(n, 500),
         CASE WHEN noisy THEN 'KEY' ELSE 'ORD-' || n END, 'A trade was reported late', to_json(repeat('x', 200))
     FROM planned
 ), counted AS (

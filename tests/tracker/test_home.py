@@ -7,6 +7,7 @@ from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
 from tracker.actions.notifications import dispatch
 from tracker.actions.overdue import mark_overdue
+from tracker.actions.tallying import catch_up
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 
@@ -21,6 +22,8 @@ def test_home_shows_each_user_what_needs_them(cast):
         late = cast.alert(alertkey="late")
     mark_overdue(SYSTEM)
     urgent, ours, escalated, done = (cast.alert(alertkey=key, severity="high") for key in "abcd")
+    # What has been tallied, and what has happened since, both count.
+    catch_up()
     assign(cast.analyst, ours, group="analysts")
     for transition in ("Investigate", "Escalate"):
         make_transition(cast.analyst, escalated, transition)
@@ -33,6 +36,8 @@ def test_home_shows_each_user_what_needs_them(cast):
     assert waiting(analyst) == shared | {"mine": [escalated, ours]}
     assert waiting(supervisor) == shared | {"mine": [ours], "approval": [escalated]}
     assert waiting(auditor) == {}
+    catch_up()
+    assert waiting(analyst) == shared | {"mine": [escalated, ours]}
     for need in supervisor.get("/api/v1/home/").json()["needs"]:
         assert len(found(cast.supervisor, **need["filter"])) == need["count"]
     assert "have a look" in auditor.get("/home/").text

@@ -21,12 +21,26 @@ INSTRUMENTS = {
     "ENEL.MI": ("XMIL", 7),
 }
 DESKS = ["Cash equities", "Program trading", "Delta one", "ETF market making"]
+HABITS = [("BARC.L", "layering:ACC-117"), ("SAP.DE", "close:ACC-104"), ("BP.L", "wash:ACC-131")]
+_PATTERNS = {
+    "layering": "Layering: {} orders cancelled after a fill on the other side",
+    "wash": "Wash trades: {} fills with one owner on both sides",
+    "close": "Marking the close: {} orders in the last two minutes",
+}
 
 Alert = dict[str, Any]
 
 
 def any_alert(dice: Random) -> Alert:
     return _alert(dice, *dice.choices([_late_trade, _market_abuse, _stale_price], [5, 3, 2]))
+
+
+def habitual_alert(dice: Random) -> Alert:
+    """One of the few patterns that come up again and again."""
+    sym, key = dice.choices(HABITS, [5, 3, 2])[0]
+    alert, (pattern, account) = _alert(dice, _market_abuse, sym), key.split(":")
+    alert["payload"]["account"] = account
+    return alert | {"alertkey": key, "summary": _PATTERNS[pattern].format(alert["payload"]["orders"])}
 
 
 def late_trade_of(dice: Random, desk: str) -> Alert:
@@ -37,8 +51,8 @@ def late_trade_of(dice: Random, desk: str) -> Alert:
     return alert
 
 
-def _alert(dice: Random, make: Callable[[Random, Decimal], Alert]) -> Alert:
-    sym = dice.choice(list(INSTRUMENTS))
+def _alert(dice: Random, make: Callable[[Random, Decimal], Alert], sym: str = "") -> Alert:
+    sym = sym or dice.choice(list(INSTRUMENTS))
     venue, level = INSTRUMENTS[sym]
     price = Decimal(level * dice.randint(97, 103)).scaleb(-2)
     alert = make(dice, price)
@@ -66,18 +80,12 @@ def _late_trade(dice: Random, price: Decimal) -> Alert:
 
 def _market_abuse(dice: Random, price: Decimal) -> Alert:
     account, orders, score = f"ACC-{dice.randint(100, 140)}", dice.randint(6, 60), dice.randint(55, 99)
-    pattern, summary = dice.choice(
-        [
-            ("layering", f"Layering: {orders} orders cancelled after a fill on the other side"),
-            ("wash", f"Wash trades: {orders} fills with one owner on both sides"),
-            ("close", f"Marking the close: {orders} orders in the last two minutes"),
-        ]
-    )
+    pattern = dice.choice(list(_PATTERNS))
     return {
         "tracker": "MarketAbuse",
         "alertkey": f"{pattern}:{account}",
         "severity": "critical" if score > 92 else "high" if score > 75 else "medium",
-        "summary": summary,
+        "summary": _PATTERNS[pattern].format(orders),
         "payload": {"account": account, "desk": dice.choice(DESKS), "orders": orders, "price": price, "score": score},
     }
 

@@ -15,7 +15,11 @@ EVERY_SECONDS = 30
 
 
 def send(actor: Actor, alert: Alert) -> Result:
-    return ingest(actor, [exactjson.encode(alert)])[0]
+    return send_all(actor, [alert])[0]
+
+
+def send_all(actor: Actor, alerts: list[Alert]) -> list[Result]:
+    return ingest(actor, [exactjson.encode(alert) for alert in alerts])
 
 
 def send_one() -> None:

@@ -19,11 +19,11 @@ from tracker.actions.overdue import mark_overdue
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.common.actor import Actor
-from tracker.demo.alerts import DESKS, any_alert, late_trade_of
-from tracker.demo.feed import send
+from tracker.demo.alerts import DESKS, HABITS, any_alert, habitual_alert, late_trade_of
+from tracker.demo.feed import send, send_all
 
 DAYS = 21
-ALERTS_A_DAY = 9
+ALERTS_A_DAY = 8
 ALERTS_OF_THE_LAST_HOURS = 30
 CASES_DAYS_AGO = (16, 9, 0.03)
 
@@ -74,7 +74,7 @@ class Past:
         return at
 
     def _story(self) -> Story:
-        alert = any_alert(self.dice)
+        alert = habitual_alert(self.dice) if self.dice.random() < 0.2 else any_alert(self.dice)
         result = send(self.people["feed"], alert)
         if result.outcome == "reissued" or result.item is None:
             return
@@ -82,14 +82,18 @@ class Past:
         ttl = known.initial[known.trackers_by_name[alert["tracker"]].pk].ttl
         assert ttl
         due = clock.now() + ttl + timedelta(seconds=3)
-        while self.dice.random() < 0.3:
+        if self.dice.random() < 0.35:
             yield self._after(0.05)
-            send(self.people["feed"], alert | {"time": clock.now()})
+            repeats = self.dice.randint(1, 2 if alert["tracker"] == "LateTrade" else 7)
+            send_all(self.people["feed"], [alert | {"time": clock.now()}] * repeats)
         taken_at = self._after(2)
         if taken_at > due:
             yield due
             mark_overdue(Actor.system("ttl"))
         yield taken_at
+        if (alert["sym"], alert["alertkey"]) == HABITS[0]:
+            yield from self._market_maker(result.item)
+            return
         work = {"LateTrade": self._late_trade, "MarketAbuse": self._market_abuse, "StalePrice": self._stale_price}
         yield from work[alert["tracker"]](result.item)
 
@@ -146,6 +150,13 @@ class Past:
             make_transition(self.people["supervisor"], item, "Report", comment=comment, form=form)
         else:
             make_transition(self.people["supervisor"], item, "Clear", resolution="No further action")
+
+    def _market_maker(self, item: int) -> Story:
+        analyst = self._analyst()
+        make_transition(analyst, item, "Review")
+        yield self._after(0.5)
+        resolution, comment = ABUSE_ENDINGS[self.dice.random() < 0.15]
+        make_transition(analyst, item, "Close", comment=comment, resolution=resolution)
 
     def _stale_price(self, item: int) -> Story:
         operator = self.people["operator"]

@@ -125,7 +125,9 @@ class KeyTally(Slotted):
 
 
 class Holding(models.Model):
-    """Whom an open item is tallied under."""
+    """Whom an open item is tallied under. One that is unassigned has a row only if it is urgent."""
+
+    URGENT = 0
 
     item = models.OneToOneField(Item, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
     holder = models.BigIntegerField(help_text="A user's id, or a group's negated.")

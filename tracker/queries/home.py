@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from tracker.access import Access
 from tracker.blueprints import SYSTEM
+from tracker.common import sql
 from tracker.models import Item
+from tracker.models.reports import Holding
 from tracker.models.notifications import Reason
 from tracker.queries import lists, notifications
 from tracker.queries.filters import ItemFilter
@@ -13,6 +15,7 @@ from tracker.queries.reports.shapes import Filter
 from tracker.queries.search import quoted
 
 SHOWN = 5
+_MOST_CANDIDATES = 5000
 
 
 class Need(NamedTuple):
@@ -21,6 +24,8 @@ class Need(NamedTuple):
     filter: Callable[[Access], Filter | None]
     """Narrows the open items that are not snoozed. None where this is no concern of the user's."""
     tone: str = ""
+    candidates: Callable[[Access], list[int] | None] = lambda access: None
+    """The ids of all items that might match, where that is known and spares a look at all the others."""
 
 
 class Found(NamedTuple):
@@ -49,13 +54,33 @@ def _for_workers(**wanted: str) -> Callable[[Access], Filter | None]:
     return lambda access: wanted if any(map(access.works, access.audiences)) else None
 
 
+def _held_by(*holders: int) -> list[int] | None:
+    """Those that the tallies know of, and all that have changed since. None if that is too many to help."""
+    rows = sql.run(
+        """
+        SELECT item_id FROM tracker_holding WHERE holder = ANY(%s::bigint[])
+        UNION ALL SELECT unnest(items) FROM tracker_change WHERE position IS NULL
+        UNION ALL SELECT unnest(items) FROM tracker_change
+        WHERE position > (SELECT coalesce(max(position), 0) FROM tracker_tallied)
+        LIMIT %s
+        """,
+        sql.array(holders),
+        _MOST_CANDIDATES + 1,
+    )
+    return [pk for (pk,) in rows] if len(rows) <= _MOST_CANDIDATES else None
+
+
+def _mine(access: Access) -> list[int] | None:
+    return _held_by(notifications.reader(access), *(-pk for pk in access.groups))
+
+
 _needs = {
     need.name: need
     for need in (
         Need("approval", "Awaiting my approval", _for_workers(approval="me"), "warn"),
-        Need("mine", "Mine", _for_workers(assigned="me")),
+        Need("mine", "Mine", _for_workers(assigned="me"), candidates=_mine),
         Need("overdue", "Overdue", _for_workers(overdue="true", q="is:workable"), "bad"),
-        Need("urgent", "Urgent and unassigned", _for_workers(assigned="nobody", q="severity>=high is:workable"), "bad"),
+        Need("urgent", "Urgent and unassigned", _for_workers(assigned="nobody", q="severity>=high is:workable"), "bad", lambda access: _held_by(Holding.URGENT)),
         Need("system", "System faults", to_work_on(SYSTEM.key), "bad"),
     )
 }
@@ -72,13 +97,19 @@ def needs(access: Access) -> Iterator[Found]:
     for need in _needs.values():
         if (given := need.filter(access)) is not None:
             given = {"state": "open", "snoozed": "false"} | {name: value for name, value in given.items() if value}
-            wanted = ItemFilter.parse(given)
-            ids = lists.page_ids(access, wanted, lists.COUNT_CAP + 1) if counts.by_queue(access, wanted).total() else []
-            is_many = len(ids) > lists.COUNT_CAP
-            total = lists.Total(min(len(ids), lists.COUNT_CAP), not is_many)
-            if is_many and wanted.is_by_place_only:
-                total = lists.total(access, wanted, counts)
-            yield Found(need, given, total, list(access.items().filter(pk__in=ids[:SHOWN]).order_by("-pk")))
+            yield _found(need, given, access, counts)
+
+
+def _found(need: Need, given: Filter, access: Access, counts: lists.Counts) -> Found:
+    wanted = ItemFilter.parse(given)
+    if not (in_its_queues := counts.by_queue(access, wanted).total()):
+        return Found(need, given, lists.Total(0, True), [])
+    if wanted.is_by_place_only:
+        ids, total = lists.page_ids(access, wanted, SHOWN), lists.Total(in_its_queues, True)
+    else:
+        ids = lists.page_ids(access, wanted, lists.COUNT_CAP + 1, among=need.candidates(access))
+        total = lists.Total(min(len(ids), lists.COUNT_CAP), len(ids) <= lists.COUNT_CAP)
+    return Found(need, given, total, list(access.items().filter(pk__in=ids[:SHOWN]).order_by("-pk")))
 
 
 def mentions(access: Access) -> tuple[int, list[dict[str, Any]]]:

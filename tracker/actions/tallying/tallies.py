@@ -4,8 +4,8 @@ No two of its parts are joined to each other, since the planner cannot tell how 
 """
 
 from tracker.common import sql
-from tracker.models import Kind
-from tracker.models.reports import BANDS, DAY, QUARTER, Counted, CountedOfKey
+from tracker.models import Kind, Severity
+from tracker.models.reports import BANDS, DAY, QUARTER, Counted, CountedOfKey, Holding
 from tracker.queries.events import RUNS
 
 
@@ -54,7 +54,10 @@ _TOUCHED = f"""
         SELECT * FROM ({RUNS} ORDER BY id) run, LATERAL (
             SELECT audience_id, tracker_id, {_slot("opened_at")} AS opened, last_alert_at IS NOT NULL AS alerted,
                 hashtextextended(tracker_id || ' ' || length(sym) || ' ' || sym || alertkey, 0) AS key,
-                CASE WHEN closed_at IS NULL THEN coalesce(assignee_user_id, -assignee_group_id) END AS holder
+                CASE WHEN closed_at IS NULL THEN coalesce(
+                    assignee_user_id, -assignee_group_id,
+                    CASE WHEN severity >= {Severity.HIGH} THEN {Holding.URGENT} END
+                ) END AS holder
             FROM tracker_item WHERE id = run.id OFFSET 0
         ) item
     ), passed AS MATERIALIZED (
@@ -92,7 +95,7 @@ _ITEMS = f"""
         SELECT {Counted.STILL_OPEN}, opened, audience_id, tracker_id, 0, 0, -1, opens, 0 FROM passed WHERE opens <> 0
         UNION ALL
         SELECT {Counted.HELD}, 0, audience_id, tracker_id, 0, who, -1, count, 0
-        FROM handed, LATERAL (VALUES (holder, 1), (was, -1)) change (who, count) WHERE who IS NOT NULL
+        FROM handed, LATERAL (VALUES (holder, 1), (was, -1)) change (who, count) WHERE who <> {Holding.URGENT}
         UNION ALL {_OF_MILESTONES}
     ), tallied AS (
         INSERT INTO tracker_tally AS tally
