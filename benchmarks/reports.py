@@ -5,8 +5,9 @@ Nobody can work a year through REST, so the items and their history are written 
 
 import sys
 import time
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from statistics import median
+from zoneinfo import ZoneInfo
 
 import httpx
 
@@ -14,6 +15,7 @@ from tests.support.desk import Desk
 from tests.support.server import Server
 
 REPEATS = 7
+ZONE = "Asia/Kolkata"
 STORM_SHARE = 5
 CHUNK = 50_000
 
@@ -22,7 +24,8 @@ CHUNK = 50_000
 _FILL = """
 WITH place AS (
     SELECT tracker_id, min(id) FILTER (WHERE name = 'Open') AS open, min(id) FILTER (WHERE name = 'Closed') AS closed
-    FROM tracker_queue WHERE tracker_id = (SELECT audience_ptr_id FROM tracker_tracker WHERE name = 'LateTrade') GROUP BY 1
+    FROM tracker_queue WHERE tracker_id = (SELECT audience_ptr_id FROM tracker_tracker WHERE name = 'LateTrade')
+    GROUP BY 1
 ), planned AS (
     SELECT n, place.*, n <= {year} AND mod(n, 3) = 0 AS noisy, n <= {year} AND mod(n, 10) > 0 AS done,
         (SELECT id FROM auth_user WHERE username = (ARRAY['analyst', 'supervisor'])[1 + mod(n, 2)]) AS person,
@@ -48,7 +51,7 @@ WITH place AS (
 ), entry AS (
     INSERT INTO tracker_entry (item_id, seq, at, user_id, kind, body, digest)
     SELECT n, row_number() OVER (PARTITION BY n ORDER BY step), opened + after, person, kind,
-        json_build_object('kind', kind, 'actor', 'analyst', 'data', json_build_object('from', queue, 'queue', queue)), ''
+        json_build_object('data', json_build_object('from', queue, 'queue', queue)), ''
     FROM planned, LATERAL (VALUES
         (1, 'created', interval '0', 'Open', true),
         (2, 'reissued', interval '1 minute', 'Open', noisy),
@@ -72,7 +75,9 @@ started = time.perf_counter()
 catch_up(seconds=36_000)
 print(time.perf_counter() - started)
 sql.run("SELECT setval('tracker_item_id_seq', {last})")
-sql.run("UPDATE tracker_bookmark SET position = (SELECT max(position) FROM tracker_change)")
+# Nobody is to be notified of this history.
+sql.run("DELETE FROM tracker_bookmark")
+sql.run("INSERT INTO tracker_bookmark (id, position, since) SELECT 1, max(position), now() FROM tracker_change")
 sql.run("VACUUM ANALYZE")
 """
 
@@ -84,9 +89,9 @@ def _milliseconds(client: httpx.Client, path: str) -> float:
 
 
 def _paths(client: httpx.Client) -> dict[str, str]:
-    paths = {"Home": "/home/"}
+    paths, today = {"Home": "/home/"}, datetime.now(ZoneInfo(ZONE)).date()
     for days in (1, 30, 45, 200, 365):
-        paths[f"Reports, {days} days"] = f"/reports/?from={date.today() - timedelta(days=days - 1)}"
+        paths[f"Reports, {days} days"] = f"/reports/?from={today - timedelta(days=days - 1)}"
     paths["REST: all reports, 30 days"] = "/api/v1/reports/"
     for report in client.get("/api/v1/reports/").json()["reports"]:
         counts = (each for row in report["rows"] for each in row["counts"].values() if each["count"])
@@ -107,10 +112,16 @@ def main(items: int) -> None:
         for name, first, last in ("A year's worked items", 1, year), ("A storm's new items", year + 1, items):
             code = _TALLY.format(fill=_FILL, year=year, storm=storm, first=first, last=last, chunk=CHUNK)
             seconds = float(server.python(code))
-            print(f"{name}: {last - first + 1:,} tallied in {seconds:.1f} s, {(last - first + 1) / seconds:,.0f} a second")
+            print(
+                f"{name}: {last - first + 1:,} tallied in {seconds:.1f} s, {(last - first + 1) / seconds:,.0f} a second"
+            )
         server.start()
         with httpx.Client(base_url=server.url, cookies=cookies, timeout=120) as client:
-            client.patch("/api/v1/preferences/", json={"time_zone": "Asia/Kolkata"}, headers={"Authorization": f"Bearer {desk.tokens['analyst']}"}).raise_for_status()
+            client.patch(
+                "/api/v1/preferences/",
+                json={"time_zone": ZONE},
+                headers={"Authorization": f"Bearer {desk.tokens['analyst']}"},
+            ).raise_for_status()
             print(f"Median ms at {items:,} items")
             for name, path in _paths(client).items():
                 print(f"{name:42}{median(_milliseconds(client, path) for _ in range(REPEATS)):10.1f}")

@@ -15,5 +15,6 @@ setInterval(showAges, 20_000);
 
 // A time of day, in the zone that the page names.
 export function clockTime(at) {
-  return new Date(at).toLocaleTimeString("en-GB", { timeZone: document.getElementById("zone")?.dataset.zone });
+  const offset = document.getElementById("zone")?.dataset.offset ?? 0;
+  return new Date(at + offset * 1000).toLocaleTimeString("en-GB", { timeZone: "UTC" });
 }

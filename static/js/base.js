@@ -41,13 +41,11 @@ addEventListener("submit", (event) => {
 
 function offerBrowserZone() {
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const shown = document.getElementById("zone")?.dataset.zone;
-  const now = new Date();
-  const clockIn = (timeZone) => now.toLocaleString("en", { timeZone });
+  const shown = document.getElementById("zone")?.dataset;
   for (const button of document.querySelectorAll("[data-browser-zone]")) {
     const back = button.form.elements.next;
     // The bar does not trouble someone whose clock already agrees with the page.
-    button.hidden = back ? clockIn(own) === clockIn(shown) : own === shown;
+    button.hidden = back ? Number(shown.offset) === -60 * new Date().getTimezoneOffset() : own === shown.zone;
     Object.assign(button, { value: own, textContent: `${button.dataset.browserZone} ${own}` });
     if (back) button.onclick = () => (back.value = location.pathname + location.search);
   }

@@ -53,6 +53,8 @@ class Series(NamedTuple):
     tone: str = ""
     links: Sequence[str] = ()
     """Where each count leads, if anywhere."""
+    stacks: bool = False
+    """Whether its column stands upon that of the series before, and not beside it."""
 
 
 class Mark(NamedTuple):
@@ -90,19 +92,21 @@ class Strips:
     series: Sequence[Series]
 
 
-def columns(labels: Sequence[str], series: Sequence[Series], *, stacked: bool = False, most_ticks: int = 8) -> Columns:
-    """Upright bars: for each label, its counts side by side or one upon another."""
-    slots = list(zip(*(each.counts for each in series), strict=True))
-    highest = max(map(sum if stacked else max, slots), default=0)
+def columns(labels: Sequence[str], series: Sequence[Series], *, most_ticks: int = 8) -> Columns:
+    """Upright bars."""
+    piles: list[list[Series]] = []
+    for each in series:
+        piles.append([*piles.pop(), each] if each.stacks else [each])
+    highest = max((sum(each.counts[n] for each in pile) for pile in piles for n in range(len(labels))), default=0)
     scale, slot = Scale([Decimal(0), Decimal(highest)], least_step=1), 100 / max(len(labels), 1)
-    width, marks = slot * _FILLED / (1 if stacked else len(series)), []
+    width, marks = slot * _FILLED / len(piles), []
     for n, label in enumerate(labels):
-        left, bottom = slot * (n + (1 - _FILLED) / 2), 100.0
-        for each in series:
-            height = max(100 - scale.y(each.counts[n]), _LEAST) if each.counts[n] else 0
-            if height:
-                marks.append(_mark((left, bottom - height, width, height), label, each, n))
-            left, bottom = (left, bottom - height) if stacked else (left + width, bottom)
+        for place, pile in enumerate(piles):
+            left, top = slot * (n + (1 - _FILLED) / 2) + place * width, 100.0
+            for each in pile:
+                if each.counts[n]:
+                    top -= (height := max(100 - scale.y(each.counts[n]), _LEAST))
+                    marks.append(_mark((left, top, width, height), label, each, n))
     ticks = [Label(round(slot * (n + 0.5), 3), label) for n, label in enumerate(labels)]
     return Columns(marks, scale.levels, ticks[:: ceil(len(labels) / most_ticks) or 1], series)
 

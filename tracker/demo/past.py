@@ -16,16 +16,19 @@ from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment
 from tracker.actions.creation import create_item
 from tracker.actions.overdue import mark_overdue
-from tracker.actions.transitions import make_transition
+from tracker.actions.transitions import make_transition, transitioning
+from tracker.actions.work import working_together
 from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.demo.alerts import DESKS, HABITS, any_alert, habitual_alert, late_trade_of
 from tracker.demo.feed import send, send_all
 
-DAYS = 21
-ALERTS_A_DAY = 8
-ALERTS_OF_THE_LAST_HOURS = 30
+DAYS = 28
+ALERTS_A_DAY = 6
+ALERTS_OF_THE_LAST_HOURS = 24
 CASES_DAYS_AGO = (16, 9, 0.03)
+# Days ago, how many trades seemed late, hours until someone looked, and how that ended.
+OUTAGES = ((19, 22, 1.5, 0), (6, 34, 4.5, 2))
 
 # A story acts, and yields the time of its next step.
 Story = Iterator[datetime]
@@ -51,6 +54,7 @@ class Past:
         end, order = clock.now(), count()
         waiting = [(start, next(order), self._story()) for start in self._arrivals(end)]
         waiting += [(end - timedelta(days=days), next(order), self._case()) for days in CASES_DAYS_AGO]
+        waiting += [(end - timedelta(days=each[0], hours=5), next(order), self._outage(*each[1:])) for each in OUTAGES]
         heapq.heapify(waiting)
         while waiting and waiting[0][0] < end:
             at, _, story = heapq.heappop(waiting)
@@ -111,6 +115,20 @@ class Past:
         yield clock.now() + timedelta(hours=3)
         comment = "One gateway held all three reports back. It has been replaced."
         make_transition(analyst, case, "Close case", comment=comment, resolution="Resolved")
+
+    def _outage(self, trades: int, hours: float, ending: int) -> Story:
+        """Many alerts with one cause, which are worked together."""
+        desk, analyst = self.dice.choice(DESKS), self._analyst()
+        sent = send_all(self.people["feed"], [late_trade_of(self.dice, desk) for _ in range(trades)])
+        items = {each.item for each in sent if each.item}
+        yield clock.now() + timedelta(hours=hours)
+        mark_overdue(Actor.system("ttl"))
+        resolution, comment = LATE_TRADE_ENDINGS[ending]
+        for deed in transitioning("Investigate"), transitioning("Close", comment=comment, resolution=resolution):
+            with working_together(analyst, items) as works:
+                for work in works:
+                    deed(work)
+            yield clock.now() + timedelta(minutes=40)
 
     def _analyst(self) -> Actor:
         return self.people[self.dice.choice(["analyst", "reviewer"])]

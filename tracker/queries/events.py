@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
+
+from django.utils import timezone
 
 from tracker.common import exactjson, sql
 from tracker.models import Entry, Item, Kind
@@ -57,6 +59,13 @@ class Event:
     data: dict[str, Any] = field(default_factory=dict)
     users: Collection[int] = ()
     groups: Collection[int] = ()
+
+    def text_in(self, zone: tzinfo) -> str:
+        """`text` gives any time in the business zone."""
+        if self.seq is None:
+            return self.text
+        with timezone.override(zone):
+            return f"{self.actor} {describe(self.kind, self.data)}"
 
 
 def reach(position: int) -> int:

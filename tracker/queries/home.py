@@ -7,8 +7,8 @@ from tracker.access import Access
 from tracker.blueprints import SYSTEM
 from tracker.common import sql
 from tracker.models import Item
-from tracker.models.reports import Holding
 from tracker.models.notifications import Reason
+from tracker.models.reports import Holding
 from tracker.queries import lists, notifications
 from tracker.queries.filters import ItemFilter
 from tracker.queries.reports.shapes import Filter
@@ -80,7 +80,13 @@ _needs = {
         Need("approval", "Awaiting my approval", _for_workers(approval="me"), "warn"),
         Need("mine", "Mine", _for_workers(assigned="me"), candidates=_mine),
         Need("overdue", "Overdue", _for_workers(overdue="true", q="is:workable"), "bad"),
-        Need("urgent", "Urgent and unassigned", _for_workers(assigned="nobody", q="severity>=high is:workable"), "bad", lambda access: _held_by(Holding.URGENT)),
+        Need(
+            "urgent",
+            "Urgent and unassigned",
+            _for_workers(assigned="nobody", q="severity>=high is:workable"),
+            "bad",
+            lambda access: _held_by(Holding.URGENT),
+        ),
         Need("system", "System faults", to_work_on(SYSTEM.key), "bad"),
     )
 }

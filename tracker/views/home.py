@@ -17,6 +17,7 @@ def page(request: HttpRequest, access: Access) -> HttpResponse:
     needs = [
         {
             "need": need,
+            "filter": wanted,
             "total": total,
             "link": desk_link(wanted),
             "rows": [shown_item(each, access.catalog) for each in newest],

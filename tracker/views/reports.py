@@ -58,7 +58,11 @@ def _shown(report: Report, table: Table) -> dict[str, Any]:
     labels, measures = [row.label for row in rows], [[*map(_words, row.measures)] for row in table.rows]
     series = [
         charts.Series(
-            each.title, [row.counts[n].number for row in rows], each.tone, [row.counts[n].link for row in rows]
+            each.title,
+            [row.counts[n].number for row in rows],
+            each.tone,
+            [row.counts[n].link for row in rows],
+            each.stacks,
         )
         for n, each in enumerate(table.counts)
     ]

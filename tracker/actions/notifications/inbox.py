@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from django.conf import settings
@@ -47,12 +47,12 @@ def post(events: list[Event], recipients: Recipients) -> None:
     now, fresh, folded = clock.now(), [], []
     recent = _recent({user_id for user_id, _ in news}, now)
     for (user_id, topic), told in news.items():
-        earlier = recent[user_id, topic]
+        earlier, zone = recent[user_id, topic], recipients.catalog.zone_of(user_id)
         if len(told) + sum(notice.count for notice in earlier) > STORM_SIZE:
-            fresh.append(_notice(user_id, topic, told, earlier, now))
+            fresh.append(_notice(user_id, topic, told, earlier, now, zone))
             folded += [notice.pk for notice in earlier]
         else:
-            fresh += [_notice(user_id, topic, [event], [], now) for event in told]
+            fresh += [_notice(user_id, topic, [event], [], now, zone) for event in told]
     # A digest that grows is a new row, so that marking what was on the page as read leaves its news unread.
     Notice.objects.filter(pk__in=folded).delete()
     Notice.objects.bulk_create(sorted(fresh, key=lambda notice: notice.at), batch_size=1000)
@@ -67,7 +67,9 @@ def _recent(user_ids: set[int], now: datetime) -> dict[tuple[int, _Topic], list[
     return found
 
 
-def _notice(user_id: int, topic: _Topic, events: list[Event], earlier: list[Notice], now: datetime) -> Notice:
+def _notice(
+    user_id: int, topic: _Topic, events: list[Event], earlier: list[Notice], now: datetime, zone: tzinfo
+) -> Notice:
     last = events[-1]
     items = [pk for notice in earlier for pk in notice.items] + [event.item.id for event in events[-ITEMS_IN_DIGEST:]]
     return Notice(
@@ -75,7 +77,7 @@ def _notice(user_id: int, topic: _Topic, events: list[Event], earlier: list[Noti
         **topic._asdict(),
         item_id=last.item.id,
         seq=last.seq,
-        text=f"{last.actor} mentioned you" if topic.reason == Reason.MENTIONED else last.text,
+        text=f"{last.actor} mentioned you" if topic.reason == Reason.MENTIONED else last.text_in(zone),
         at=last.at,
         count=len(events) + sum(notice.count for notice in earlier),
         items=list(dict.fromkeys(reversed(items)))[:ITEMS_IN_DIGEST][::-1],

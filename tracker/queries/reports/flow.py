@@ -12,7 +12,11 @@ from tracker.queries.reports.scope import Scope
 from tracker.queries.reports.shapes import Column, Count, Row, Table
 from tracker.queries.reports.tallies import slot_of
 
-_FLOWS = [Column("opened", "Opened"), Column("reopened", "Reopened", "warn"), Column("closed", "Closed", "idle")]
+_FLOWS = [
+    Column("opened", "Opened"),
+    Column("reopened", "Reopened", "warn", stacks=True),
+    Column("closed", "Closed", "idle"),
+]
 OPEN_NOW = Column("open", "Open now")
 
 

@@ -27,6 +27,8 @@ def noisiest(scope: Scope) -> Table:
         each for each in closings if each.resolution in resolutions and resolutions[each.resolution].false_alarm
     )
     named = Key.objects.filter(pk__in=keys).values_list("pk", "first__tracker", "first__sym", "first__alertkey")
+    # Where no resolution marks a false alarm, a rate of 0% would say more than is known.
+    judging = {each.queue.tracker_id for each in resolutions.values() if each.false_alarm}
     rows, in_period = [], scope.between("closed", whole)
     for key, tracker_id, sym, alertkey in sorted(named, key=lambda row: keys.index(row[0])):
         tracker, same = scope.trackers[tracker_id], {"sym": sym, "alertkey": alertkey}
@@ -41,7 +43,13 @@ def noisiest(scope: Scope) -> Table:
             )
         ]
         label = scope.place(tracker, " ".join(filter(None, same.values())) or "No key")
-        rows.append(Row(label, counts, [alerts[key], false[key] / closed[key] if closed[key] else None]))
+        rows.append(
+            Row(
+                label,
+                counts,
+                [alerts[key], false[key] / closed[key] if closed[key] and tracker_id in judging else None],
+            )
+        )
     return Table("Key", _COUNTS, rows, _MEASURES)
 
 

@@ -30,6 +30,7 @@ class Column(NamedTuple):
     name: str
     title: str
     tone: str = ""
+    stacks: bool = False
 
 
 class Row(NamedTuple):
