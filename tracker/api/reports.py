@@ -36,7 +36,7 @@ class ItemCount(Serializer):
 
 
 class ReportRow(Serializer):
-    label = CharField()
+    label = CharField()  # type: ignore[assignment]
     starts = DateTimeField(allow_null=True, help_text="Where the row is a span of time.")
     counts = DictField(child=ItemCount())
     measures = DictField(child=FloatField(allow_null=True))

@@ -32,7 +32,7 @@ Alert = dict[str, Any]
 
 
 def any_alert(dice: Random) -> Alert:
-    return _alert(dice, *dice.choices([_late_trade, _market_abuse, _stale_price], [5, 3, 2]))
+    return _alert(dice, dice.choices([_late_trade, _market_abuse, _stale_price], [5, 3, 2])[0])
 
 
 def habitual_alert(dice: Random) -> Alert:
