@@ -40,7 +40,7 @@ def release(actor: Actor, alert_ids: Collection[int]) -> dict[int, Result]:
     found = list(suppressed.alerts(access).filter(pk__in=alert_ids).order_by("tracker_id", "pk"))
     if missing := set(alert_ids) - {alert.pk for alert in found}:
         raise NotFound(f"There is no suppressed alert {min(missing)} that you may see.")
-    results = {}
+    results: dict[int, Result] = {}
     for tracker_id, own in groupby(found, lambda alert: alert.tracker_id):
         results |= _let_in(actor, _locked(access, tracker_id), list(own))
     return results

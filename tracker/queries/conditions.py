@@ -59,7 +59,8 @@ def match(
     # Whatever goes wrong, the alerts must be stored. Each rule is then tried alone, to find the one at fault.
     with suppress(Exception):
         return attempt(rules), {}
-    matched, faults = {}, {}
+    matched: dict[AnyRule, list[int]] = {}
+    faults = {}
     for rule in rules:
         try:
             matched |= attempt([rule])
