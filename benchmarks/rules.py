@@ -52,7 +52,12 @@ def main(runs: int = 9) -> None:
             end = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
             rule = make("suppressions/", {"name": str(run), "condition": "late", "reason": "Timing.", "ends_at": end})
             send("each suppressed")
-            post("Preview a condition", admin, "rule-previews/", b'{"tracker": "LateTrade", "condition": "payload.side:Buy"}')
+            post(
+                "Preview a condition",
+                admin,
+                "rule-previews/",
+                b'{"tracker": "LateTrade", "condition": "payload.side:Buy"}',
+            )
             admin.post(f"{rule}end/").raise_for_status()
             post("Release 1,000", admin, f"{rule}release/", b"")
         for name, each in sorted(times.items()):
