@@ -63,7 +63,7 @@ def test_a_case_is_built_from_three_alerts_gets_a_file_meets_a_lock_and_closes_t
     expect(analyst.locator(".related .pill")).to_have_text(["Closed"] * 3)
     expect(supervisor.get_by_text("Nothing here")).to_be_visible()
     for item_id in ids:
-        analyst.locator(f'[data-open="{item_id}"]').click()
+        analyst.locator(f'[data-region="links"] [data-open="{item_id}"]').click()
         expect(analyst.locator("#pane h2")).to_contain_text(f"#{item_id}")
         expect(analyst.locator(".facts")).to_contain_text("Reported")
         expect(analyst.get_by_role("link", name="orders.csv")).to_be_visible()
