@@ -98,7 +98,7 @@ export class Keys {
       e: onItem("edit"),
       a: () => this.#onItem(() => this.#pickAssignee()),
       m: () => this.#onItem(() => this.#pickTransition()),
-      b: () => (selection.isEmpty ? onSelection()() : this.#pickFrom("On the selection", [...selection.bar.querySelectorAll(".wrapping button"), ...selection.bar.querySelectorAll(".link")])),
+      b: () => (selection.isEmpty ? onSelection()() : this.#pickFrom("On the selection", [...selection.bar.querySelectorAll(".wrapping button"), ...selection.bar.querySelectorAll(".menu button, .link")])),
       A: onSelection("bulk-assign"),
       C: onSelection("bulk-comment"),
       M: onSelection("bulk-transition"),
