@@ -1,5 +1,7 @@
 """Runs one of Django's commands, with a database that is ready for it."""
 
+import getpass
+import os
 import warnings
 from contextlib import ExitStack
 
@@ -10,6 +12,8 @@ from django.db import connections
 from config import environment, schema
 from config.embedded.home import Home
 from config.embedded.postgres import Cluster
+from tracker.common.actor import Actor
+from tracker.common.attribution import Arrival, Way
 
 _WITHOUT_DATABASE = {
     "check",
@@ -41,7 +45,20 @@ def run(argv: list[str]) -> None:
             elif argv[1] not in _ON_TABLES_AS_THEY_ARE:
                 # Other machines may share an outside database, so its upgrade is the operator's to time.
                 schema.migrate(upgrade=environment.EMBEDDED)
-        execute_from_command_line(argv)
+        with Arrival(lambda: Way(Actor.system(argv[1]).name, _via(argv[1]), f"account {_account()}")):
+            execute_from_command_line(argv)
+
+
+def _via(command: str) -> str:
+    return command if command == "apply" else "command"
+
+
+def _account() -> str:
+    """A container may run under a number that has no name."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return str(os.getuid())
 
 
 def _needs_database(arguments: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Django's settings. What depends on the machine comes from `config.environment`."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from config import environment, sign_in
 from config.unfold import UNFOLD as UNFOLD
@@ -58,9 +59,11 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "tracker.views.arrivals.Arrivals",
     "django.middleware.common.CommonMiddleware",
     # A request with a Bearer token passes through nothing below this.
     "tracker.views.token_requests.TokenRequests",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -134,7 +137,20 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "desk"
 LOGOUT_REDIRECT_URL = "login"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Probes come straight to the process, and not through the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "font-src", "connect-src", "form-action")},
+        "img-src": ["'self'", "data:"],
+    }
+}
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 # A group's page in the admin posts a field for each member.
@@ -176,5 +192,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # A 4xx is the caller's news, not the operator's.
         "django.request": {"level": "ERROR"},
+        # Below this level they write whole addresses and headers, which may hold secrets.
+        **{name: {"level": "WARNING"} for name in ("httpx", "httpcore", "urllib3", "botocore")},
     },
 }

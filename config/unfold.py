@@ -81,6 +81,6 @@ UNFOLD = {
     "ENVIRONMENT": lambda request: [f"Times in {timezone.get_current_timezone_name()}", None],
     "COLORS": {"primary": _BLUE},
     "STYLES": [lambda request: static("css/admin.css")],
-    "SCRIPTS": [lambda request: static("js/admin.js")],
+    "SCRIPTS": [lambda request: static("js/admin.js"), lambda request: static("js/tints.js")],
     "SIDEBAR": {"navigation": _navigation},
 }

@@ -95,14 +95,27 @@ def call(
                 content += chunk
                 if len(content) > MAX_ANSWER_BYTES:
                     raise Failure(f"{peer}'s answer is longer than {MAX_ANSWER_BYTES:,} bytes.")
-            return Reply(peer, response.status_code, response.headers, bytes(content))
+            said = bytes(content) if response.is_success else _without_secrets(bytes(content), headers)
+            return Reply(peer, response.status_code, response.headers, said)
 
     try:
         return asyncio.run(exchange())
     except TimeoutError:
         raise Failure(f"{peer} did not answer within {seconds} s.") from None
+    except httpx.ProtocolError:
+        # The library's message quotes the answer, which may repeat the request.
+        raise Failure(f"{peer} gave no answer in HTTP.") from None
     except httpx.HTTPError as error:
         raise Failure(f"{peer} gave no answer: {str(error)[:200] or type(error).__name__}") from None
+
+
+def _without_secrets(refusal: bytes, headers: Mapping[str, str]) -> bytes:
+    """A refusal may quote what it refused, and people read refusals."""
+    sent = headers.get("Authorization", "").partition(" ")[2]
+    for each in sorted(filter(None, {sent, *credentials.every_secret()}), key=len, reverse=True):
+        for spelling in (each.encode(), exactjson.encode(each)[1:-1]):
+            refusal = refusal.replace(spelling, b"***")
+    return refusal
 
 
 def check_address(text: str) -> None:

@@ -143,6 +143,10 @@ class Access:
 
     def require_administrator(self) -> None:
         self.require_write()
+        self.require_unrestricted()
+
+    def require_unrestricted(self) -> None:
+        """For what only an administrator may read, even with a read-only token."""
         if not self.unrestricted:
             raise Forbidden("Only an administrator may do this.")
 

@@ -58,5 +58,5 @@ def gauge(utilisation: Decimal | None, tone: str) -> str:
     # Below zero, a figure is further from the bound than the bound's own size. None of the limit is used.
     used = max(utilisation, Decimal(0))
     width = f"{100 * min(used, Decimal(FULL_BAR)) / FULL_BAR:.1f}"
-    markup = '<span class="gauge {}"><span class="track"><i style="width: {}%"></i></span><b>{}%</b></span>'
+    markup = '<span class="gauge {}"><span class="track"><i data-span="{}"></i></span><b>{}%</b></span>'
     return format_html(markup, tone, width, f"{used:,.2f}")

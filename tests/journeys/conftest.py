@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.chromium import find_chromium
+from tests.support.chromium import find_chromium, watch_for_faults
 from tests.support.desk import Desk
 from tests.support.receivers import mail_server
 from tests.support.server import Server
@@ -38,7 +38,7 @@ def browser():
 
 @pytest.fixture
 def new_page(desk, browser):
-    """Each page is a browser of its own, signed in if it is given cookies. A script's error fails the test."""
+    """Each page is a browser of its own, signed in if it is given cookies. A fault in it fails the test."""
     contexts, errors = [], []
 
     def new_page(cookies=None):
@@ -46,9 +46,8 @@ def new_page(desk, browser):
         context.add_cookies(
             [{"name": name, "value": value, "url": desk.url} for name, value in (cookies or {}).items()]
         )
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        return page
+        watch_for_faults(context, errors)
+        return context.new_page()
 
     yield new_page
     for context in contexts:

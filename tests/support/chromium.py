@@ -16,5 +16,11 @@ def find_chromium():
     return next(filter(None, map(shutil.which, NAMES)), None)
 
 
+def watch_for_faults(context, faults):
+    """Adds each script's error, and each breach of the content security policy, in any of the context's pages."""
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+
+
 if __name__ == "__main__":
     sys.exit(0 if find_chromium() else 1)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.chromium import find_chromium
+from tests.support.chromium import find_chromium, watch_for_faults
 from tests.support.server import Server
 
 
@@ -20,7 +20,7 @@ def page(server):
         browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_context(base_url=server.url, permissions=["clipboard-read"]).new_page()
         errors = []
-        page.on("pageerror", lambda error: errors.append(error))
+        watch_for_faults(page.context, errors)
         yield page
         assert not errors
 

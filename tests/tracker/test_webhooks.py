@@ -221,8 +221,9 @@ def test_the_admin_makes_a_webhook_and_retries_its_failures(cast, client, endpoi
     assert client.post(add, form).status_code == 302
     webhook = Webhook.objects.get()
     change = reverse("admin:tracker_webhook_change", args=[webhook.pk])
+    assert webhook.secret in client.get(change).text
     page = client.get(change).text
-    assert webhook.secret in page
+    assert webhook.secret not in page
     assert re.findall(r'name="events" value="(\w+)"[^>]* checked\s*>', page) == form["events"]
     assert client.post(change, form | {"seen": re.search(r'name="seen" value="(\w+)', page)[1]}).status_code == 302
 

@@ -19,8 +19,14 @@ from tracker.admin.forms import ConfigurationForm
 from tracker.admin.records import LongListAdmin
 from tracker.admin.site import site
 from tracker.common.actor import Actor
+from tracker.common.addresses import MASK, masked, unmasked
+from tracker.common.credentials import PREFIX
 from tracker.models.outbox import Delivery
 from tracker.models.webhooks import EVENTS, Webhook
+
+_ABOUT_ADDRESS = (
+    f"Once saved, what may be secret shows as {MASK}. ${{CHAT}} stands for the environment variable {PREFIX}CHAT."
+)
 
 
 class EventsField(forms.MultipleChoiceField):
@@ -41,6 +47,14 @@ class EventsField(forms.MultipleChoiceField):
 class WebhookForm(ConfigurationForm):
     events = EventsField()
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["url"] = masked(self.instance.url)
+        self.fields["url"].help_text = _ABOUT_ADDRESS
+
+    def clean_url(self) -> str:
+        return unmasked(self.cleaned_data["url"], self.instance.url)
+
     def write(self, change: Change) -> None:
         super().write(change)
         self.instance.trackers.set(self.cleaned_data["trackers"])
@@ -50,7 +64,6 @@ class WebhookForm(ConfigurationForm):
 class WebhookAdmin(ConfigurationAdmin):
     form = WebhookForm
     actions = ["replace_secrets"]
-    change_form_outer_before_template = "admin/webhook_secret.html"
     list_display = ["name", "active", "tracker_names", "events", "user"]
     list_select_related = ["user"]
     search_fields = ["name"]
@@ -71,9 +84,16 @@ class WebhookAdmin(ConfigurationAdmin):
     @admin.action(description="Give the selected webhooks new secrets")
     def replace_secrets(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:
         for webhook in webhooks:
-            replace_secret(Actor.of(request.user), webhook.pk)
+            self._show_once(request, webhook, replace_secret(Actor.of(request.user), webhook.pk))
             self.log_change(request, webhook, "Replaced its secret.")
-        self.message_user(request, "Calls are now signed with the new secrets. Each is on its webhook's page.")
+
+    def response_add(self, request: HttpRequest, obj: Webhook, post_url_continue: str | None = None) -> Any:
+        self._show_once(request, obj, obj.secret)
+        return super().response_add(request, obj, post_url_continue)
+
+    def _show_once(self, request: HttpRequest, webhook: Webhook, secret: str) -> None:
+        saying = "Calls to {} are signed with <code>{}</code>. Copy it now: it is not shown again."
+        self.message_user(request, format_html(saying, webhook, secret))
 
 
 class Outcome(admin.SimpleListFilter):

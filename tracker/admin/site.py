@@ -1,5 +1,6 @@
 from typing import Any
 
+from csp.decorators import csp_update
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +12,11 @@ from unfold.sites import UnfoldAdminSite
 class Site(UnfoldAdminSite):
     index_title = "Administration"
     index_template = "admin/start.html"
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """The theme's Alpine.js evaluates its attributes, and the theme writes its colours and widths inline."""
+        loosened = csp_update({"script-src": ["'unsafe-eval'"], "style-src": ["'unsafe-inline'"]})
+        return loosened(super().admin_view(view, cacheable))
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active and request.user.is_superuser

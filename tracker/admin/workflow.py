@@ -74,9 +74,9 @@ class QueueAdmin(ConfigurationAdmin):
     @admin.display
     def shown_as(self, queue: Queue) -> str:
         return format_html(
-            '<span class="queue-sample" data-style="{}" style="--colour: {}">{}</span>',
+            '<span class="queue-sample" data-style="{}" data-tint="{}">{}</span>',
             queue.text_style,
-            queue.color or "transparent",
+            queue.color,
             queue.status_text,
         )
 

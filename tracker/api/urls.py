@@ -7,6 +7,7 @@ from tracker.api import (
     alertmanager,
     alerts,
     attachments,
+    audit,
     bulk,
     changes,
     context,
@@ -40,6 +41,7 @@ urlpatterns = [
     *accounts.routes,
     *alertmanager.routes,
     *attachments.routes,
+    *audit.routes,
     *home.routes,
     *reports.routes,
     *bulk.routes,
@@ -55,5 +57,9 @@ urlpatterns = [
     *snoozing.routes,
     *workflow_settings.routes,
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
+    path(
+        "docs/",
+        login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html")),
+        name="docs",
+    ),
 ]

@@ -16,3 +16,7 @@ def credential(name: str) -> str:
     if not (secret := os.environ.get(PREFIX + name)):
         raise Unavailable(f"The environment variable {PREFIX}{name} is not set.", code="credential_missing")
     return secret
+
+
+def every_secret() -> list[str]:
+    return [secret.strip() for name, secret in os.environ.items() if name.startswith(PREFIX)]

@@ -34,3 +34,19 @@ def on_record(table: str, events: str = "UPDATE OR DELETE") -> RunSQL:
     """For a table that is part of the record. It refuses `events` and TRUNCATE."""
     both: list[Any] = [permanent(table, events), untruncatable(table)]
     return RunSQL([each.sql for each in both], [each.reverse_sql for each in both])
+
+
+def recorded(table: str, *, skipped: str = "", hidden: str = "") -> RunSQL:
+    """For a table of configuration, which also needs a line in `recorded.py`. Columns have commas between them.
+
+    Those that are `skipped` are bookkeeping. Of a `hidden` one, the history says only that it changed.
+    """
+    whole: Any = untruncatable(table)
+    return RunSQL(
+        [
+            f"CREATE OR REPLACE TRIGGER configuration AFTER INSERT OR UPDATE OR DELETE ON {table} "
+            f"FOR EACH ROW EXECUTE FUNCTION tracker_record('{{{skipped}}}', '{{{hidden}}}')",
+            whole.sql,
+        ],
+        [f"DROP TRIGGER configuration ON {table}", whole.reverse_sql],
+    )

@@ -122,6 +122,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ConfigurationChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField(unique=True)),
+                ("at", models.DateTimeField(db_index=True)),
+                ("actor", models.TextField()),
+                ("via", models.TextField()),
+                ("origin", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ConfigurationEdit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("table", models.TextField()),
+                ("row_id", models.BigIntegerField()),
+                ("before", models.JSONField(null=True)),
+                ("after", models.JSONField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="FormerName",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -574,6 +595,13 @@ class Migration(migrations.Migration):
                 to="tracker.bulkjob",
             ),
         ),
+        migrations.AddField(
+            model_name="configurationedit",
+            name="change",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="edits", to="tracker.configurationchange"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="formername",
             constraint=models.UniqueConstraint(fields=("kind", "row_id", "name"), name="former_name_once"),
@@ -800,6 +828,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="bulkskip",
             constraint=models.UniqueConstraint(fields=("job", "item"), name="bulkskip_once"),
+        ),
+        migrations.AddIndex(
+            model_name="configurationedit",
+            index=models.Index(fields=["table", "row_id"], name="edit_of_row"),
         ),
         migrations.AddField(
             model_name="pendingrelease",

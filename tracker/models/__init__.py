@@ -1,6 +1,7 @@
 from tracker.models import (
     archive,
     attachments,
+    audit,
     bulk,
     episodes,
     notifications,
@@ -55,6 +56,7 @@ __all__ = [
     "TransitionGrant",
     "archive",
     "attachments",
+    "audit",
     "bulk",
     "episodes",
     "notifications",

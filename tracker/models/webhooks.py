@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from tracker.common import exactjson, placeholders
+from tracker.common.addresses import MASK
 from tracker.common.errors import Invalid
 from tracker.models.workflow import Tracker
 
@@ -40,8 +41,10 @@ def check_url(text: str) -> None:
         valid = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536 and " " not in text
     except (httpx.InvalidURL, UnicodeError):
         valid = False
-    if not valid:
+    if not valid or b"$" in url.raw_host:
         raise ValidationError("Write an address like https://example.com/hook.")
+    if MASK in text:
+        raise ValidationError(f"Part of this address is hidden by {MASK}. Write the whole of it.")
 
 
 def check_events(text: str) -> None:

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from tracker.views import (
     attachments,
+    audit,
     bulk,
     desk,
     dialogs,
@@ -29,6 +30,7 @@ urlpatterns = [
     path("items/<int:id>/lock/", pane.keep_lock, name="lock"),
     path("accounts/", include("tracker.views.accounts.urls")),
     *attachments.routes,
+    *audit.routes,
     *home.routes,
     *reports.routes,
     *bulk.routes,

@@ -10,6 +10,7 @@ from tracker import catalog
 from tracker.access import Access
 from tracker.common import clock, exactjson, sql
 from tracker.common.actor import Actor
+from tracker.common.attribution import acting
 from tracker.common.errors import Forbidden, Invalid, NotFound
 from tracker.common.web import whole_number
 from tracker.models.tokens import DEFAULT_DAYS, MOST_DAYS, Token
@@ -40,16 +41,22 @@ def create_token(
     if user is None:
         raise NotFound(f"There is no active user {username!r}.")
     secret, now = f"at_{secrets.token_hex(24)}", clock.now()
-    user.tokens.create(
-        name=name.strip(), digest=Token.digest_of(secret), read_only=read_only, created_at=now, expires_at=now + life
-    )
+    with acting(actor):
+        user.tokens.create(
+            name=name.strip(),
+            digest=Token.digest_of(secret),
+            read_only=read_only,
+            created_at=now,
+            expires_at=now + life,
+        )
     return secret
 
 
 def revoke_token(actor: Actor, token_id: int) -> None:
     access = Access(actor)
     access.require_write()
-    deleted, _ = own_tokens(access).filter(pk=token_id).delete()
+    with acting(actor):
+        deleted, _ = own_tokens(access).filter(pk=token_id).delete()
     if not deleted:
         raise NotFound("There is no such token of yours.")
 

@@ -23,6 +23,7 @@ from tracker.actions.configuration.setting_checks import tidy_settings
 from tracker.actions.configuration.workflow_checks import check_assignee, check_workflow
 from tracker.common import clock
 from tracker.common.actor import Actor
+from tracker.common.attribution import acting
 from tracker.common.errors import Conflict
 from tracker.models import Audience, Queue, QueueCount, Resolution, Tracker, Transition
 from tracker.models.workflow import Stamped
@@ -37,7 +38,7 @@ def changing(
 ) -> Iterator["Change"]:
     """The block's writes are checked as a whole when it ends. A rehearsal is checked and then undone."""
     try:
-        with transaction.atomic():
+        with acting(actor), transaction.atomic():
             catalog.lock_for_change()
             authorise(Access(actor))
             change = Change(actor)

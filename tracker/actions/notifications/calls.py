@@ -12,6 +12,8 @@ from tracker import catalog
 from tracker.actions import outbox
 from tracker.actions.notifications.webhooks import CALL, DIGEST, ITEMS_IN_DIGEST, Scope
 from tracker.common import clock, exactjson, placeholders
+from tracker.common.addresses import with_credentials
+from tracker.common.errors import Unavailable
 from tracker.models import Comment, Item
 from tracker.models.webhooks import ITEM_FIELDS, PLACEHOLDERS, Webhook
 from tracker.queries.notifications import address
@@ -88,9 +90,14 @@ def _send(webhook: Webhook, message_id: str, values: dict[str, Any]) -> None:
     }
     # No message names the address, which for many services is itself a secret.
     try:
-        status = asyncio.run(_post(webhook.url, body, headers))
+        status = asyncio.run(_post(with_credentials(webhook.url), body, headers))
+    except Unavailable as refusal:
+        raise outbox.Undelivered(refusal.detail) from None
     except TimeoutError:
         raise outbox.Undelivered(f"It did not answer within {TIMEOUT_SECONDS} seconds.") from None
+    except httpx.ProtocolError:
+        # The library's message quotes the answer, which may repeat the request.
+        raise outbox.Undelivered("The call failed: it gave no answer in HTTP.") from None
     except httpx.HTTPError as error:
         raise outbox.Undelivered(f"The call failed: {str(error)[:200] or type(error).__name__}") from None
     if not httpx.codes.is_success(status):

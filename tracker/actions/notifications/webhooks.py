@@ -48,9 +48,11 @@ def wanting_new_items(webhooks: Iterable[Webhook]) -> set[int]:
     return {tracker.pk for each in webhooks if "created" in each.events.split() for tracker in each.trackers.all()}
 
 
-def replace_secret(actor: Actor, webhook_id: int) -> None:
+def replace_secret(actor: Actor, webhook_id: int) -> str:
+    """Returns the new one, which no page shows again."""
     Access(actor).require_administrator()
-    Webhook.objects.filter(pk=webhook_id).update(secret=new_secret())
+    Webhook.objects.filter(pk=webhook_id).update(secret=(secret := new_secret()))
+    return secret
 
 
 def post(webhook: Webhook, events: list[Event], recipients: Recipients) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from tracker.common.addresses import masked, unmasked
 from tracker.configfile import values
 from tracker.configfile.document import Node
 from tracker.configfile.registry import Section
@@ -39,7 +40,10 @@ def _apply(run: Run, entries: list[Entry]) -> None:
     trackers = {tracker.name: tracker for tracker in Tracker.objects.all()}
     for entry in entries:
         given = entry.values
-        webhook = run.fill(Webhook.objects.filter(name=entry.name).first() or Webhook(), entry)
+        webhook = Webhook.objects.filter(name=entry.name).first() or Webhook()
+        address = webhook.url
+        run.fill(webhook, entry)
+        webhook.url = unmasked(webhook.url, address)
         if webhook.pk is None and (missing := [key for key in ("url", "trackers", "events") if key not in given]):
             raise entry.place.error(f"The new webhook {entry.name!r} needs {' and '.join(missing)}.")
         if "user" in given:
@@ -54,6 +58,7 @@ def _stored() -> list[Entry]:
         WEBHOOK.describe(
             each,
             {
+                "url": masked(each.url),
                 "trackers": frozenset(tracker.name for tracker in each.trackers.all()),
                 "user": each.user.username if each.user else None,
             },

@@ -44,6 +44,10 @@ class _Endpoints(OpenIDConnectOAuth2Adapter):
         config = super().openid_config
         if config["issuer"].rstrip("/") != self.get_provider().app.settings["server_url"]:
             raise OAuth2Error(f"The provider calls itself {config['issuer']!r}, which is not OIDC_ISSUER.")
+        # Its endpoints may be on other hosts, as those of the large providers are, but never less well protected.
+        called = (config[name] for name in ("token_endpoint", "userinfo_endpoint", "jwks_uri") if name in config)
+        if config["issuer"].startswith("https:") and not all(each.startswith("https:") for each in called):
+            raise OAuth2Error("The provider names an endpoint without TLS.")
         return config
 
 

@@ -1,0 +1,1 @@
+"""What an administrator shows an auditor: how the configuration has changed, and who may do what."""
