@@ -9,8 +9,10 @@ from tests.support.cast import SYSTEM
 from tests.support.engine import configure
 from tests.support.rules import route, suppress
 from tests.support.viewers import DeskPage, Live, Subscriber
+from tracker.actions import bulk
 from tracker.actions.assignment import assign
 from tracker.actions.attachments import attach
+from tracker.actions.bulk import orders
 from tracker.actions.comments import add_comment, delete_comment
 from tracker.actions.configuration import changing
 from tracker.actions.creation import create_item
@@ -25,6 +27,7 @@ from tracker.actions.tagging import tag
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.models import Grant, Queue
+from tracker.queries.bulk import Choice
 
 
 def outstay(cast, items):
@@ -87,6 +90,7 @@ ACTIONS = {
         cast.analyst, "LateTrade", "By hand", links=[("contains", items["open"])]
     ),
     "progress": progress,
+    "bulk": lambda cast, items: bulk.start(cast.analyst, orders.Transition("Investigate"), Choice(items.values())),
     "attach": lambda cast, items: attach(cast.analyst, [items["open"]], SimpleUploadedFile("a.txt", b"A")),
     "delete comment": lambda cast, items: delete_comment(cast.admin, items["open"], 2),
     "overdue": outstay,

@@ -9,6 +9,7 @@ from tests.support import evidence
 from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, counts_are_true, found, kinds, refused, transition
 from tests.support.rest import Caller, problem, read
+from tests.support.surfaces import signed_in
 from tracker import hooks
 from tracker.access import Access
 from tracker.actions import bulk
@@ -20,7 +21,7 @@ from tracker.actions.locks import lock
 from tracker.actions.notifications import dispatch
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
-from tracker.models import Comment, Grant, Item, Link, Token
+from tracker.models import Comment, Entry, Grant, Item, Link, Token
 from tracker.models.attachments import Attachment, StoredFile
 from tracker.models.bulk import BulkJob
 from tracker.models.notifications import Notice
@@ -229,3 +230,25 @@ def test_rest_starts_follows_and_reports(cast):
     with clock.unsafe_fixed_at(clock.now() + timedelta(days=31)):
         bulk.prune()
     assert read(analyst.get("bulk/"))["results"] == []
+
+
+def test_each_dialog_draws_and_starts_its_job(cast):
+    *ids, other = raised(cast, 3)
+    configure(transition("Investigate"), form='{"type": "object", "properties": {"loss": {"type": "number"}}}')
+    client, chosen = signed_in(cast, "analyst"), {"selected": " ".join(map(str, ids))}
+    for action, fields in {
+        "assign": {"assignee": "group:analysts"},
+        "comment": {"comment": "Seen."},
+        "tag": {"add": "late, venue"},
+        "link": {"link": "relates to", "item": f"#{other}"},
+        "attach": {"file": SimpleUploadedFile("a.txt", b"A")},
+        "snooze": {"snooze_for": "1 hour"},
+        "transition": {"transition": "Investigate", "form:loss": "12.5"},
+    }.items():
+        drawn = client.post(f"/bulk/ask/{action}/", chosen).text
+        assert all(f'name="{name}"' in drawn for name in fields), action
+        assert client.post(f"/bulk/start/{action}/", chosen | fields).json()["whole"], action
+    assert Entry.objects.filter(kind="transitioned", body__contains='"form":{"loss":12.5}').count() == 2
+    assert cast.item(ids[0]).tags == ["late", "venue"]
+    for action, fields in (("comment", {"comment": "\0"}), ("assign", {"assignee": "user:\0"}), ("link", {})):
+        assert client.post(f"/bulk/start/{action}/", chosen | fields).status_code == 400
