@@ -273,3 +273,12 @@ def test_an_upgrade_indexes_the_items_that_were_there(cast):
     )
     import_module("tracker.migrations.0004_search").write_lines(None, None)
     expect(cast, {"zurich 証券 ORD-2291 comment:broker replaced": [pk], '"delta one"': [pk], "BP.L": [other]})
+
+
+def test_the_desk_and_rest_take_any_text(cast, client):
+    closed, analyst = cast.close(cast.alert(summary="Done with")).pk, Caller("analyst")
+    client.force_login(cast.user("analyst"))
+    for q in ('"', "AND", "a\0b", "(" * 3000, "x" * 9000):
+        assert (client.get("/", {"q": q}).status_code, read(analyst.get("items/", q=q))["results"]) == (200, [])
+    assert "did you mean severity?" in client.get("/", {"q": "sevrity:high"}).text
+    assert "Done with" in client.get("/", {"q": f"#{closed}"}).text

@@ -101,7 +101,7 @@ class _Reader:
 
     def _words(self, term: Words, *, is_last: bool) -> Meaning | None:
         if not term.is_quoted and re.fullmatch(r"#[0-9]{1,18}", number := words.fold(term.text)):
-            return FIELDS["id"]("id", ":", Words(number))
+            return self._field("id", (), Condition("id", ":", Words(number), term.text))
         self._require_closed(term)
         if not (found := words.split(term.text)):
             if self.strict:
