@@ -69,13 +69,13 @@ def _number(name: str, default: int, most: int) -> int:
     return whole_number(_text(name, str(default)), name, 1, most)
 
 
-OIDC = read_oidc()
-OIDC_CLIENT_SECRET = _text("OIDC_CLIENT_SECRET")
-BREAK_GLASS = _text("ACTION_TRACKER_BREAK_GLASS").replace(",", " ").split()
+OIDC: Oidc | None = read_oidc()
+OIDC_CLIENT_SECRET: str = _text("OIDC_CLIENT_SECRET")
+BREAK_GLASS: list[str] = _text("ACTION_TRACKER_BREAK_GLASS").replace(",", " ").split()
 if BREAK_GLASS and not OIDC:
     raise Invalid("ACTION_TRACKER_BREAK_GLASS turns everyone else's password off, so it needs OIDC_ISSUER.")
-SECOND_FACTOR = _text("ACTION_TRACKER_SECOND_FACTOR", "optional")
+SECOND_FACTOR: str = _text("ACTION_TRACKER_SECOND_FACTOR", "optional")
 if SECOND_FACTOR not in _SECOND_FACTOR_MODES:
     raise Invalid(f"ACTION_TRACKER_SECOND_FACTOR is one of {', '.join(_SECOND_FACTOR_MODES)}.")
-LOCKOUT_FAILURES = _number("ACTION_TRACKER_LOCKOUT_FAILURES", 5, 1000)
-LOCKOUT_TIME = timedelta(minutes=_number("ACTION_TRACKER_LOCKOUT_MINUTES", 15, 10_080))
+LOCKOUT_FAILURES: int = _number("ACTION_TRACKER_LOCKOUT_FAILURES", 5, 1000)
+LOCKOUT_TIME: timedelta = timedelta(minutes=_number("ACTION_TRACKER_LOCKOUT_MINUTES", 15, 10_080))

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.management import call_command
 from django.db import migrations
 
@@ -5,7 +7,7 @@ WATCH = "CREATE TRIGGER new_epoch BEFORE INSERT OR DELETE OR {} ON {} FOR EACH S
 UNWATCH = "DROP TRIGGER new_epoch ON {}"
 
 
-def create_cache(apps, schema_editor):
+def create_cache(apps: Any, schema_editor: Any) -> None:
     call_command("createcachetable", "tracker_cache", database=schema_editor.connection.alias, verbosity=0)
 
 

@@ -79,7 +79,7 @@ def warn_of_expiry() -> None:
 def send(payload: dict[str, Any]) -> None:
     kind = payload["kind"]
     user = User.objects.filter(pk=payload["user"], is_active=True).exclude(email="").first()
-    token = Token.objects.filter(pk=payload.get("token")).first()
+    token = Token.objects.filter(pk=payload["token"]).first() if kind == "expiry" else None
     if not user or not {"invitation": _can_be_invited(user), "reset": _can_reset(user), "expiry": token}[kind]:
         return
     if kind != "expiry" and not settings.PUBLIC_URL:

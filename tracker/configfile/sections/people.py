@@ -1,5 +1,7 @@
 """`groups` and `users`."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.db.models import Q, QuerySet
@@ -57,7 +59,7 @@ def _apply_users(run: Run, entries: list[Entry]) -> None:
 
 
 def _apply_account(run: Run, user: User, entry: Entry) -> None:
-    given = {key: entry.values[key] for key in ("oidc_subject", "service") if key in entry.values}
+    given: dict[str, Any] = {key: entry.values[key] for key in ("oidc_subject", "service") if key in entry.values}
     for key, noun, known in (("warn_user", "user", run.users), ("warn_group", "group", run.groups)):
         if key in entry.values:
             given[key] = entry.values[key] and entry.values[key].look_up(noun, known)

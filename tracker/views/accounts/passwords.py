@@ -45,7 +45,7 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     success_message = "Your password has been changed, and your other sign-ins have ended."
 
     def get_form(self, form_class: Any = None) -> Any:
-        form = super().get_form(form_class)
+        form: Any = super().get_form(form_class)
         form.address = door.address_of(self.request)
         return form
 
