@@ -44,7 +44,11 @@ def prepare_demo(url: str, home: str) -> None:
 
 def web(descriptor: str) -> None:
     import uvicorn
+    from django.db.backends.signals import connection_created
 
+    from tracker.common.web import limit_lock_waits
+
+    connection_created.connect(limit_lock_waits)
     config = uvicorn.Config(
         "config.asgi:application",
         loop="uvloop",

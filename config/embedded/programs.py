@@ -1,6 +1,7 @@
 """Finds the system's PostgreSQL. Run as a script, with no packages installed, it exits 0 if there is one."""
 
 import glob
+import os
 import re
 import shutil
 import subprocess
@@ -31,8 +32,8 @@ def find(major: int | None = None) -> Path | None:
 
 def every(program: str) -> Iterator[tuple[int, Path]]:
     """Each installed copy of a client program, with its major version."""
-    for path in [shutil.which(program), *(folder / program for folder in _candidates())]:
-        if path and Path(path).exists() and (version := re.search(r"\d+", _output(path, "--version"))):
+    for folder in dict.fromkeys([*map(Path, os.get_exec_path()), *_candidates()]):
+        if (path := shutil.which(program, path=folder)) and (version := re.search(r"\d+", _output(path, "--version"))):
             yield int(version[0]), Path(path)
 
 

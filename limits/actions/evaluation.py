@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.db import OperationalError, transaction
-from psycopg.errors import LockNotAvailable
 
 from limits import drafting
 from limits.actions import episodes, faults, readings, supply
@@ -157,6 +156,6 @@ def _wait_for_turn(cube: Cube) -> None:
         sql.run("SELECT pg_advisory_xact_lock(%s::int, %s::int)", _LOCK, cube.pk)
         sql.run("SET LOCAL lock_timeout TO DEFAULT")
     except OperationalError as error:
-        if isinstance(error.__cause__, LockNotAvailable):
+        if sql.waited_too_long(error):
             raise Busy(f"{cube} is still being evaluated. Try again shortly.") from None
         raise

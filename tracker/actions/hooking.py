@@ -85,7 +85,7 @@ class Occasion:
             raise Vetoed(hook_faults.storable(str(veto)) or f"The hook {entry['name']} does not allow this.") from None
         except Exception as error:
             # No fault of the hook's, so it is neither skipped nor reported.
-            if sql.is_deadlock(error):
+            if sql.is_deadlock(error) or sql.waited_too_long(error):
                 raise
             return Fault(entry["name"], point.value, self.tracker, hook_faults.cause_of(error))
         return None

@@ -97,3 +97,8 @@ def lock(name: Lock, *, shared: bool = False) -> None:
 def is_deadlock(error: Exception) -> bool:
     """Whether PostgreSQL stopped a statement to let a rival go on, so that the same work may now succeed."""
     return isinstance(error.__cause__, psycopg.errors.DeadlockDetected)
+
+
+def waited_too_long(error: Exception) -> bool:
+    """Whether a statement gave up on a lock that another transaction holds."""
+    return isinstance(error.__cause__, psycopg.errors.LockNotAvailable)

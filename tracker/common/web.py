@@ -6,12 +6,15 @@ from base64 import b64decode
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.http import HttpResponse, RawPostDataException
-from psycopg.errors import DeadlockDetected
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from tracker.common.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
 
 logger = logging.getLogger(__name__)
+
+LOCK_WAIT = "15s"
 
 
 def as_refusal(error: Exception) -> Refusal | None:
@@ -27,10 +30,19 @@ def as_refusal(error: Exception) -> Refusal | None:
             return Invalid("The body must be JSON, not a multipart form.", code="malformed_json")
         case OperationalError(__cause__=DeadlockDetected()):
             return Unavailable("Someone else was changing the same items, and nothing was kept. Try again.")
+        case OperationalError(__cause__=LockNotAvailable()):
+            logger.warning("A request gave up waiting for a lock: %s", error)
+            return Unavailable("Something else has held this work up for too long. Try again.", code="busy")
         case OperationalError() | InterfaceError():
             logger.warning("The database failed a request: %s", error)
             return Unavailable("The database is not answering. Try again in a moment.")
     return None
+
+
+def limit_lock_waits(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    """For a web process's connections, or one stuck transaction would take every thread, and stall shared commits."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET lock_timeout = %s", [LOCK_WAIT])
 
 
 def refused(refusal: Refusal, content: str | bytes, content_type: str | None = None) -> HttpResponse:

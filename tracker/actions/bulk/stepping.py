@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
-from psycopg.errors import LockNotAvailable
 
 from tracker import catalog
 from tracker.access import Access
@@ -71,7 +70,7 @@ def step(job_id: int) -> bool:
 
 
 def _is_contention(error: Exception) -> bool:
-    return sql.is_deadlock(error) or isinstance(error.__cause__, LockNotAvailable)
+    return sql.is_deadlock(error) or sql.waited_too_long(error)
 
 
 def _access_for(job: BulkJob, known: catalog.Catalog) -> Access:
