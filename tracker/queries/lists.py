@@ -50,7 +50,8 @@ def page_ids(
 ) -> list[int]:
     """Up to `limit` matching ids, newest first unless told otherwise. In order of id, they can start `beyond` one."""
     if sort and sort in _BY_ID:
-        sort, oldest_first = None, _BY_ID[sort]
+        oldest_first = _BY_ID[sort]
+        sort = None
     if wanted.is_by_place_only and not sort and among is None:
         places = wanted.places(access)
         audiences, queues = sql.array(each for each, _ in places), sql.array(queue.pk for _, queue in places)
