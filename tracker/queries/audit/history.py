@@ -49,8 +49,8 @@ class History:
             if area not in AREAS:
                 raise Invalid(f"There is no area {area[:40]!r}. There are: {', '.join(AREAS)}.", code="invalid_filter")
             self._edits = self._edits.filter(table__in=[name for name, table in TABLES.items() if table.area == area])
-        if text := given.get("q"):
-            self._edits = self._edits.alias(holds=RawSQL(_HOLDS, [text], BooleanField())).filter(holds=True)
+        if sought := given.get("q"):
+            self._edits = self._edits.alias(holds=RawSQL(_HOLDS, [sought], BooleanField())).filter(holds=True)
         wanted: dict[str, Any] = {name: given[name] for name in ("actor", "via") if given.get(name)}
         for name, lookup in {"since": "at__date__gte", "until": "at__date__lte"}.items():
             if given.get(name):

@@ -178,7 +178,7 @@ def _title(audience: Audience) -> str:
 
 
 def _rights(access: Access, audience: Audience) -> list[str]:
-    grants: type[AudienceGrant] = audience._meta.get_field("grants").related_model  # type: ignore[assignment]
+    grants: type[AudienceGrant] = audience._meta.get_field("grants").related_model  # type: ignore[misc]
 
     def has(codename: str) -> bool:
         if grants.implies.get(codename, codename) == Grant.VIEW:
