@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.core.management import call_command
+from django.urls import reverse
 
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure, found, queue, refused
@@ -290,3 +292,17 @@ def test_a_person_can_type_what_the_charts_link_to(cast):
         assert found(cast.auditor, q=q) == [], q
     for q in ("left:soon", 'missed:"today by analyst"', 'reopened:"today after 1h.."', 'left:""', "left:0001-01-01.."):
         assert ItemFilter.parse({"q": q}).hints, q
+
+
+def test_a_false_alarm_marked_through_rest_is_listed_and_exported(cast):
+    client = signed_in(cast, "admin")
+    row = {"tracker": "LateTrade", "queue": "Closed", "resolution": "Duplicate", "false_alarm": True}
+
+    unknown = row | {"resolution": "None"}
+    assert client.post("/api/v1/false-alarms/", [row, unknown], "application/json").status_code == 400
+    assert not Resolution.objects.filter(false_alarm=True).exists()
+    assert client.post("/api/v1/false-alarms/", [row], "application/json").json()["results"] == [row]
+    assert client.get("/api/v1/trackers/").json()["results"][0]["queues"][-1]["false_alarms"] == ["Duplicate"]
+    assert "Duplicate (counts as a false alarm)" in client.get(reverse("library"), {"tracker": "LateTrade"}).text
+    call_command("export_config", stdout=(exported := io.StringIO()))
+    assert exported.getvalue().count("false_alarm: true") == 1
