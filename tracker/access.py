@@ -55,6 +55,12 @@ class Access:
     def works(self, audience_id: int) -> bool:
         return not self.read_only and self.holds(Grant.WORK, audience_id)
 
+    def may(self, grant: str, audience_id: int) -> bool:
+        """Whether the actor holds a grant, and also the one that it is useless without."""
+        if grant in (Grant.OVERRIDE_LOCK, Grant.DELETE) and not self.works(audience_id):
+            return False
+        return self.holds(grant, audience_id) and (grant != Grant.RULES or self.sees(audience_id))
+
     @cached_property
     def audiences(self) -> frozenset[int]:
         return frozenset(filter(self.sees, self.catalog.audiences))

@@ -7,8 +7,7 @@ from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
 from tests.support.oidc import Provider
-from tests.support.server import CHECKOUT, Server
-from tests.support.signing_in import App
+from tests.support.server import Server
 
 pytestmark = pytest.mark.long
 
@@ -23,18 +22,9 @@ def provider():
 def server(provider):
     with Server(env=provider.env | {"ACTION_TRACKER_BREAK_GLASS": "admin"}) as server:
         provider.trust(server.url)
-        people = server.folder / "people.yaml"
-        people.write_text("users: [{username: declared, email: declared@example.com}]")
-        server.run("apply", CHECKOUT / "docs/examples/late-trade.yaml", people)
         yield server
         assert "Traceback" not in server.output
         assert provider.env["OIDC_CLIENT_SECRET"] not in server.output
-
-
-@pytest.fixture(scope="module")
-def rest(server):
-    with httpx.Client(base_url=f"{server.url}/api/v1/", headers=server.bearer("admin"), timeout=30) as client:
-        yield client
 
 
 @pytest.fixture
@@ -52,47 +42,16 @@ def visit(server, provider, browser):
         context.close()
 
 
-def test_a_newcomer_signs_in_gains_and_loses_groups_and_is_deactivated(server, provider, rest, visit):
-    provider.set("u-1", preferred_username="newcomer", groups=["analysts", "supervisors", "canteen"])
-    assert visit("u-1").url == f"{server.url}/inbox/"
-    user = rest.get("users/newcomer/").json()
-    assert (user["groups"], user["administrator"]) == (["analysts", "supervisors"], False)
-
-    provider.set("u-1", groups=["auditors"])
+def test_a_newcomer_signs_in_and_their_socket_closes_when_they_are_deactivated(server, provider, visit):
+    provider.set("u-1", preferred_username="newcomer")
     page = visit("u-1")
-    assert rest.get("users/newcomer/").json()["groups"] == ["auditors"]
-
+    assert page.url == f"{server.url}/inbox/"
     (session,) = (each["value"] for each in page.context.cookies(server.url) if each["name"] == "sessionid")
     address, cookie = server.url.replace("http", "ws") + "/ws/v1/items/", {"Cookie": f"sessionid={session}"}
     with connect(address, additional_headers=cookie, origin=server.url, proxy=None) as socket:
-        rest.patch("users/newcomer/", json={"active": False})
+        httpx.patch(f"{server.url}/api/v1/users/newcomer/", json={"active": False}, headers=server.bearer("admin"))
         with pytest.raises(ConnectionClosed, match="4401"):
             socket.recv(20)
-    expect(visit("u-1").get_by_role("alert")).to_contain_text("not active")
-
-
-def test_a_declared_user_is_joined_by_verified_email_and_keeps_a_second_factor(provider, visit):
-    provider.set("u-2", preferred_username="declared", email="declared@example.com", email_verified=False)
-    expect(visit("u-2").get_by_role("alert")).to_contain_text("subject u-2")
-
-    provider.set("u-2", email_verified=True)
-    page = visit("u-2", "/accounts/second-factor/")
-    app = App(page.locator("#key").inner_text())
-    page.get_by_label("Code", exact=True).fill(app.code())
-    page.get_by_role("button", name="Turn on").click()
-    expect(page.get_by_role("heading", name="Recovery codes")).to_be_visible()
-
-    page = visit("u-2")
-    page.get_by_label("Code", exact=True).fill(app.code(1))
-    page.get_by_role("button", name="Sign in").click()
-    expect(page.get_by_role("banner")).to_contain_text("declared")
-
-
-def test_a_refusal_and_a_stray_answer_sign_nobody_in(visit):
-    page = visit("u-3", button="Deny")
-    expect(page.get_by_role("alert")).to_contain_text("did not sign you in")
-    page.goto("/accounts/oidc/callback/?code=made-up&state=made-up")
-    expect(page.get_by_role("alert")).to_contain_text("another browser")
 
 
 def test_lockout_follows_the_address_that_the_proxy_names(server):

@@ -20,7 +20,8 @@ class Provider:
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory(prefix="action-tracker-oidc-")
         self._file = Path(self._folder.name, "provider.json")
-        self._told = {"client": {"client_id": "desk", "client_secret": secrets.token_hex()}, "people": {}}
+        # With characters that Basic authentication must encode.
+        self._told = {"client": {"client_id": "desk", "client_secret": f"{secrets.token_hex()}+%:="}, "people": {}}
         self._process = subprocess.Popen(["node", _SCRIPT, self._file], stdout=subprocess.PIPE, text=True)
         # Under another name than the desk, so that a browser takes it for another site.
         self.url = f"http://localhost:{int(self._process.stdout.readline())}"

@@ -39,6 +39,6 @@ def set_password(client, link, password=PASSWORD, address="192.0.2.1"):
 def enrol(client, page="/accounts/second-factor/"):
     """Returns the app and the recovery codes."""
     app = App.reading(client.get(page).text)
-    codes = re.findall(r"\d{4}-\d{4}-\d{4}", client.post(page, {"code": app.code()}).text)
+    codes = re.findall(r"\d{4}-\d{4}-\d{4}", client.post(page, {"code": app.code(), "password": PASSWORD}).text)
     assert len(codes) == 10
     return app, codes

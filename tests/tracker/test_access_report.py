@@ -1,6 +1,10 @@
 """Who may do what."""
 
+from contextlib import suppress
+
+import pytest
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.urls import reverse
 from guardian.shortcuts import assign_perm
 
@@ -8,10 +12,16 @@ from dcr.models import Settings
 from extracts.models import TradingEntity
 from limits.models import Cube
 from tests.support.cast import SYSTEM
+from tests.support.engine import configure
 from tests.support.surfaces import signed_in
 from tracker.access import Access
 from tracker.actions.accounts import create_token
-from tracker.models import Account
+from tracker.actions.comments import add_comment, delete_comment
+from tracker.actions.creation import create_item
+from tracker.actions.locks import lock
+from tracker.actions.rules import save_routing_rule
+from tracker.common.errors import Forbidden, NotFound
+from tracker.models import Account, Grant
 from tracker.queries.audit.rights import PARTS, Report
 
 
@@ -26,6 +36,37 @@ def test_grants_follow_the_rule_with_all_that_it_implies(cast):
     assert rows["analyst"]["may"] == ["Read items", "Read and work items", "Create items by hand"]
     assert (rows["feed"]["may"], rows["feed"]["through"]) == (["Post alerts"], ["feeds"])
     assert rows["admin"]["through"] == ["(administrator)"]
+
+
+@pytest.mark.parametrize("basis", [None, Grant.VIEW, Grant.WORK])
+def test_the_report_says_what_a_user_can_really_do(cast, basis):
+    configure(cast.tracker, locking=True)
+    item, locked, me = cast.alert(alertkey="a"), cast.alert(alertkey="b"), cast.stranger
+    add_comment(cast.analyst, item, "To be deleted.")
+    lock(cast.analyst, locked)
+    cast.user("stranger").groups.add(group := Group.objects.create(name="tried"))
+    if basis:
+        assign_perm(basis, group, cast.tracker)
+    deeds = {
+        Grant.VIEW: lambda: Access(me).item(item),
+        Grant.WORK: lambda: add_comment(me, item, "Seen."),
+        Grant.RAISE: lambda: cast.send({}, actor=me)[0].refusal is None,
+        Grant.CREATE: lambda: create_item(me, "LateTrade", sym="BP.L", summary="By hand"),
+        Grant.OVERRIDE_LOCK: lambda: lock(me, locked, override=True),
+        Grant.DELETE: lambda: delete_comment(me, item, 2) is None,
+        Grant.RULES: lambda: save_routing_rule(me, None, tracker="LateTrade", name="A", condition="x", severity="low"),
+    }
+
+    def can(deed):
+        with suppress(Forbidden, NotFound), transaction.atomic():
+            done = deed()
+            transaction.set_rollback(True)
+            return done
+
+    for extra in (Grant.RAISE, Grant.CREATE, Grant.OVERRIDE_LOCK, Grant.DELETE, Grant.RULES):
+        assign_perm(extra, group, cast.tracker)
+        reported = [right for row in report(user="stranger").grants() for right in row["may"]]
+        assert reported == [grant.label for grant in Grant if can(deeds[grant])]
 
 
 def test_the_apps_are_covered_and_a_cube_is_seen_through_its_provider(cast):

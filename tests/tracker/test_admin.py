@@ -1,5 +1,7 @@
 """The admin through its forms, as a browser would submit them."""
 
+import re
+
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import Group, User
@@ -17,6 +19,7 @@ from tracker.actions.ingest import ingest
 from tracker.admin.base import ConfigurationAdmin, ReadOnlyAdmin
 from tracker.configfile import export
 from tracker.models import Alert, Calendar, Item, LinkType, Queue, RejectedAlert, Resolution, Token, Tracker, Transition
+from tracker.models.webhooks import Webhook
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -62,6 +65,28 @@ def test_users_text_stays_text_on_every_page(cast, client):
         assert response.status_code == 200
         assert "&lt;img" in response.text, page
         assert "<img src=x" not in response.text, page
+
+
+def test_what_no_browser_would_send_is_refused(cast, client):
+    for model in (User, Webhook, Queue):
+        page = client.get(address(model))
+        nonsense = dict.fromkeys(re.findall(r'<select[^>]* name="([^"]+)"', page.text), "x")
+        assert re.search("valid (choice|value)", refusal(client.post(address(model), Filled(page).data | nonsense)))
+        assert client.get(address(model), nonsense).status_code == 200
+    users = address(User, "changelist")
+    assert client.post(users, {"action": "unlock", "_selected_action": "x"}).status_code == 400
+    search = {"app_label": "tracker", "model_name": "token", "field_name": "user", "term": "\0"}
+    assert client.get("/admin/autocomplete/", search).status_code == 400
+
+
+def test_a_list_is_filtered_by_what_it_offers_and_never_by_a_secret(cast, client):
+    for model, column in ((User, "password"), (Token, "digest"), (Webhook, "secret"), (Webhook, "url")):
+        assert client.get(address(model, "changelist"), {f"{column}__startswith": "a"}).status_code == 400
+    for model, page in admin.site._registry.items():
+        if page.list_filter:
+            listing = client.get(address(model, "changelist")).context["cl"]
+            offered = [name for each in listing.filter_specs for name in each.expected_parameters()]
+            assert all(page.lookup_allowed(name, "1") for name in offered), offered
 
 
 def test_a_new_tracker_needs_only_a_name(cast, submit):

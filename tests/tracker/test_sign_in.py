@@ -26,6 +26,7 @@ from tests.support.signing_in import PASSWORD, App, enrol, is_in, set_password, 
 from tracker.actions.accounts import lockout, mailing, password_link
 from tracker.actions.delivering import sweep
 from tracker.models import Account
+from tracker.models.audit import ConfigurationChange
 from tracker.models.outbox import Delivery
 
 CODE = "/accounts/login/code/"
@@ -161,6 +162,35 @@ def test_a_second_factor_is_asked_for_and_each_code_works_once(people, client):
     assert sign_in(Client(), "analyst").url != CODE
 
 
+def test_setting_up_a_second_factor_takes_the_password_and_a_key_that_nobody_saw_before(people, client):
+    sign_in(client, "analyst")
+    page = "/accounts/second-factor/"
+    glimpsed, app = (App.reading(client.get(page).text) for _ in range(2))
+    assert glimpsed.key != app.key
+    for given in ({}, *[{"password": "wrong"}] * 5, {"password": PASSWORD}):
+        answer = client.post(page, {"code": app.code(), **given})
+        assert (answer.status_code, App.reading(answer.text).key) == (400, app.key)
+    assert "too many failed attempts" in answer.text
+    assert not Authenticator.objects.exists()
+
+
+@pytest.mark.parametrize("by_link", [False, True])
+def test_setting_a_password_undoes_nothing_that_an_administrator_did_meanwhile(people, client, monkeypatch, by_link):
+    def hash_slowly(password):
+        User.objects.filter(username="admin").update(is_active=False, is_superuser=False)
+        return make_password(password)
+
+    sign_in(client, "admin")
+    monkeypatch.setattr("django.contrib.auth.base_user.make_password", hash_slowly)
+    if by_link:
+        set_password(client, password_link(SYSTEM, people.user("admin")), "other long words")
+    else:
+        typed = dict.fromkeys(("new_password1", "new_password2"), "other long words")
+        client.post("/accounts/password/", {"old_password": PASSWORD, **typed})
+    user = people.user("admin")
+    assert (user.check_password("other long words"), user.is_active, user.is_superuser) == (True, False, False)
+
+
 def test_wrong_codes_lock_every_address_and_the_password_does_not_clear_them(people, client):
     sign_in(client, "admin")
     _, codes = enrol(client)
@@ -196,6 +226,7 @@ def test_a_required_second_factor_is_set_up_before_any_session_and_again_after_a
         page = sign_in(client, "analyst").url
         assert not is_in(client)
         _, codes = enrol(client, page)
+        assert ConfigurationChange.objects.latest("pk").actor == "analyst"
         assert is_in(client)
         assert client.post("/accounts/second-factor/", {"code": codes[0], "remove": ""}).status_code == 403
         reset()

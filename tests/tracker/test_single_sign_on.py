@@ -1,13 +1,16 @@
-"""Which user a provider's claims stand for. tests/journeys has the protocol, against a real provider."""
+"""Which user a provider's claims stand for. test_oidc.py has the protocol, against a real provider."""
 
 import pytest
 from django.contrib.auth.models import User
 
 from config.sign_in import read_oidc
+from tests.support.cast import SYSTEM
 from tests.support.engine import refused
 from tracker import catalog
+from tracker.access import Access
 from tracker.actions.accounts.single_sign_on import recognise
 from tracker.models import Account
+from tracker.queries.audit.rights import Report
 
 ANA = {"sub": "u-1", "preferred_username": "ana", "email": "ana@example.com", "email_verified": True}
 
@@ -85,6 +88,29 @@ def test_no_account_is_taken_over_or_revived(provider, apply, declared, claims):
     with refused(403, "forbidden"):
         recognise(ANA | claims)
     assert (User.objects.count(), Account.objects.exclude(oidc_issuer="").count()) == (count, 0)
+
+
+@pytest.mark.parametrize("claims", [{"preferred_username": "ana#EXT#"}, {"email": "no address"}])
+def test_claims_that_make_no_user_show_the_subject(provider, claims):
+    with refused(403, "forbidden", "subject u-1"):
+        recognise(ANA | claims)
+
+
+def test_the_access_report_knows_every_way_in(provider, apply, settings):
+    def ways():
+        return {row["user"]: row["signs_in_by"] for row in Report(Access(SYSTEM), {}).people()}
+
+    apply("users: [{username: kim, email: kim@example.com}, {username: left, oidc_subject: u-2, active: false}]")
+    recognise({"sub": "u-1", "preferred_username": "ana"})
+    assert [ways()[name] for name in ("ana", "kim", "left")] == [
+        ["single sign-on"],
+        ["single sign-on, by email address"],
+        [],
+    ]
+    provider(ISSUER="https://new.example.com")
+    assert ways()["ana"] == []
+    settings.OIDC = None
+    assert ways()["kim"] == []
 
 
 def test_another_providers_subjects_are_other_people(provider):

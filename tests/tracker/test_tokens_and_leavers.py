@@ -21,8 +21,9 @@ from tracker.actions.accounts import create_token, mailing
 from tracker.actions.assignment import assign
 from tracker.actions.delivering import sweep
 from tracker.actions.locks import lock
+from tracker.actions.transitions import make_transition
 from tracker.common.errors import Invalid
-from tracker.models import Account, Item, Token
+from tracker.models import Account, Item, Token, Transition
 
 
 def test_the_command_prints_a_token_with_a_name_and_an_end(cast):
@@ -114,6 +115,12 @@ def test_a_service_account_works_by_token_but_is_no_assignee(cast, apply, submit
     assert "bot" not in str(read(Caller("analyst").get(f"items/{item}/assignment/")))
     with refused(400, "invalid_assignee"):
         assign(cast.analyst, item, user="bot")
+    assign(cast.analyst, item, user="supervisor")
+    assert Caller("bot").post(f"items/{item}/transitions/", {"transition": "Investigate"}).status_code == 200
+    assert cast.item(item).assignee_user.username == "supervisor"
+    Transition.objects.filter(name="Escalate").update(assign_to=cast.user("bot"))
+    with refused(409, "invalid_assignee"):
+        make_transition(cast.analyst, item, "Escalate")
 
     client.post("/accounts/tokens/", {"name": "Made for it", "user": "bot", "days": "30"})
     assert Token.objects.get(name="Made for it").user.username == "bot"

@@ -46,7 +46,7 @@ def comment_on(work: Work, text: str) -> Comment:
 
 
 def require_delete(work: Work) -> None:
-    if not work.access.holds(Grant.DELETE, work.item.audience_id):
+    if not work.access.may(Grant.DELETE, work.item.audience_id):
         raise Forbidden("You may not delete this item's comments and attachments.")
 
 

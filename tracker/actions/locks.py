@@ -28,7 +28,7 @@ def lock(actor: Actor, item_id: int, *, override: bool = False) -> Item:
             raise Conflict(f"{tracker.name} does not lock its items.", code="locking_off")
         work.require_open()
         if override and (rival := locks.rival(item, access)):
-            if not access.holds(Grant.OVERRIDE_LOCK, item.audience_id):
+            if not access.may(Grant.OVERRIDE_LOCK, item.audience_id):
                 raise Forbidden(f"You may not take over {rival.name}'s lock.")
             work.record(Kind.LOCK_OVERRIDDEN, {"holder": rival.name})
         else:

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from tracker import catalog, forms
-from tracker.access import Access, user_works
+from tracker.access import Access, assignable
 from tracker.actions import hook_faults, hooking
 from tracker.actions.assignment import set_assignee
 from tracker.actions.comments import clean_comment, store_comment
@@ -118,12 +118,13 @@ def _index(texts: list[tuple[int, str]]) -> None:
 def _reassign(work: Work, transition: Transition) -> dict[str, Any]:
     """Returns what history should say of the assignee."""
     if user_id := transition.assign_to_id:
-        if not user_works(work.catalog, user_id, work.item.audience_id):
+        if not assignable(work.catalog, user_id, work.item.audience_id):
             raise Conflict(
                 f"{transition.name} assigns to {work.catalog.people[user_id].name}, who may not work this item.",
                 code="invalid_assignee",
             )
         return set_assignee(work, user_id, None)
-    if transition.assign_to_current_user and not work.actor.is_system:
-        return set_assignee(work, work.actor.user_id, None)
+    maker = work.actor.user_id
+    if transition.assign_to_current_user and maker and work.catalog.people[maker].takes_items:
+        return set_assignee(work, maker, None)
     return {}

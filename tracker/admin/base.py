@@ -1,12 +1,14 @@
 """The two kinds of admin page: one that changes configuration through its action, and one that only reads."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.contrib import admin, messages
-from django.db.models import Model
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import Model, QuerySet
 from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,9 +17,9 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin, TabularInline
 
 from tracker.actions.configuration import Change, changing, check_deletion
-from tracker.admin.forms import ConfigurationForm
+from tracker.admin.forms import ConfigurationForm, is_id
 from tracker.common.actor import Actor
-from tracker.common.errors import Conflict, Refusal
+from tracker.common.errors import Conflict, Invalid, Refusal
 
 STAMPS = ("created_at", "created_by", "modified_at", "modified_by")
 RECORD = ("Record", {"fields": [STAMPS[:2], STAMPS[2:]]})
@@ -27,7 +29,19 @@ _OUT_OF_DATE = "This was changed while the page was open, so nothing was saved. 
 _refusals: WeakKeyDictionary[HttpRequest, Refusal] = WeakKeyDictionary()
 
 
-class ConfigurationAdmin(ModelAdmin):
+class _Page(ModelAdmin):
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Only what the list offers. Django allows any column, so `?secret__startswith=` would spell a secret out."""
+        offered = {getattr(each, "parameter_name", each) for each in self.list_filter}
+        return re.sub(r"(__(id|audience_ptr))?__(exact|isnull)$", "", lookup) in offered
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+        if not all(map(is_id, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+            raise Invalid("Rows are selected by their ids.")
+        return super().response_action(request, queryset)
+
+
+class ConfigurationAdmin(_Page):
     """Its form, a `ConfigurationForm`, says what to write."""
 
     warn_unsaved_form = True
@@ -138,7 +152,7 @@ class ConfigurationInline(TabularInline):
         return formset
 
 
-class ReadOnlyAdmin(ModelAdmin):
+class ReadOnlyAdmin(_Page):
     show_facets = admin.ShowFacets.NEVER
 
     def has_add_permission(self, request: HttpRequest) -> bool:

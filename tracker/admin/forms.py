@@ -1,6 +1,8 @@
+import re
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib.admin.widgets import AutocompleteMixin
 from django.db.models import Model
 
 from tracker.actions.configuration import Change, Misconfigured, granted_groups
@@ -8,8 +10,23 @@ from tracker.admin.structured import StructuredField
 from tracker.common.errors import Refusal
 
 
+def is_id(value: object) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,18}", str(value)))
+
+
+class _BoundField(forms.BoundField):
+    def value(self) -> Any:
+        """An autocomplete looks up whatever it was sent, even what its field has refused."""
+        value = super().value()
+        if not isinstance(self.field.widget, AutocompleteMixin):
+            return value
+        return list(filter(is_id, value if isinstance(value, list) else [value]))
+
+
 class ConfigurationForm(forms.ModelForm):
     """A form that writes its row through a `Change`, and never saves it by itself."""
+
+    bound_field_class = _BoundField
 
     grants: ClassVar[dict[str, str]] = {}
     """The fields that list groups, with the permission that each gives on the row."""

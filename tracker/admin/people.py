@@ -27,7 +27,7 @@ from tracker.common import clock
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, NotFound
 from tracker.models import Account, Grant, Token, TrackerGrant
-from tracker.queries.accounts import can_mail, has_second_factor, held_items, may_use_password
+from tracker.queries.accounts import can_mail, has_second_factor, held_items, ways_in
 
 _OF_ACCOUNT = {
     "service": UnfoldBooleanSwitchWidget,
@@ -146,13 +146,10 @@ class UserAdmin(ConfigurationAdmin):
 
 def _way_in(user: User) -> tuple[str, str]:
     """For the list, and for the user's own page."""
-    account = Account.of(user)
-    if account.service:
+    if Account.of(user).service:
         return "Tokens only", "This is a service account, which never signs in."
-    if may_use_password(user) and user.has_usable_password():
-        return "Password", f"{user} signs in with a password."
-    if account.oidc_subject:
-        return "Single sign-on", f"{user} signs in through single sign-on."
+    if ways := " or ".join(ways_in(user)):
+        return ways.capitalize(), f"{user} signs in with: {ways}."
     return "Nothing", f"{user} has no way to sign in{' yet' if user.is_active else ''}."
 
 

@@ -1,3 +1,4 @@
+from functools import wraps
 from typing import Any
 
 from csp.decorators import csp_update
@@ -8,6 +9,18 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from unfold.sites import UnfoldAdminSite
 
+from tracker.common import exactjson
+
+
+def _with_plain_query(view: Any) -> Any:
+    @wraps(view)
+    def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        for _, values in request.GET.lists():
+            exactjson.check_text("".join(values), "The address")
+        return view(request, *args, **kwargs)
+
+    return checked
+
 
 class Site(UnfoldAdminSite):
     index_title = "Administration"
@@ -16,7 +29,7 @@ class Site(UnfoldAdminSite):
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """The theme's Alpine.js evaluates its attributes, and the theme writes its colours and widths inline."""
         loosened = csp_update({"script-src": ["'unsafe-eval'"], "style-src": ["'unsafe-inline'"]})
-        return loosened(super().admin_view(view, cacheable))
+        return loosened(super().admin_view(_with_plain_query(view), cacheable))
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active and request.user.is_superuser

@@ -25,12 +25,39 @@ def may_use_password(user: User) -> bool:
     return not account.oidc_subject
 
 
+def has_password(user: User) -> bool:
+    return may_use_password(user) and user.has_usable_password()
+
+
+def is_joined(user: User) -> bool:
+    """Whether the user has a subject that counts at today's provider."""
+    account, provider = Account.of(user), settings.OIDC
+    return bool(provider and account.oidc_subject and account.oidc_issuer in ("", provider.issuer))
+
+
 def may_sign_in(user: User) -> bool:
-    return may_use_password(user) or (user.is_active and bool(Account.of(user).oidc_subject))
+    return may_use_password(user) or (user.is_active and is_joined(user))
+
+
+def ways_in(user: User) -> list[str]:
+    """In words, how someone could sign in as this user now."""
+    if not user.is_active or Account.of(user).service:
+        return []
+    ways = {
+        "password": has_password(user),
+        "single sign-on": is_joined(user),
+        "single sign-on, by email address": settings.OIDC and user.email and not (is_joined(user) or user.is_superuser),
+    }
+    return [way for way, is_open in ways.items() if is_open]
+
+
+def second_factors() -> QuerySet[Authenticator]:
+    found: QuerySet[Authenticator] = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
+    return found
 
 
 def has_second_factor(user: User) -> bool:
-    return bool(Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).exists())
+    return second_factors().filter(user=user).exists()
 
 
 def needs_second_factor(user: User) -> bool:

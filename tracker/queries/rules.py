@@ -25,7 +25,7 @@ def suppressing(catalog: Catalog, tracker: Tracker, moment: datetime) -> list[Su
 
 
 def may_set(access: Access, tracker_id: int) -> bool:
-    return not access.read_only and access.sees(tracker_id) and access.holds(Grant.RULES, tracker_id)
+    return not access.read_only and access.may(Grant.RULES, tracker_id)
 
 
 def may_release(access: Access, tracker_id: int) -> bool:

@@ -18,6 +18,7 @@ function build() {
     clients: [told().client],
     jwks: { keys: [key] },
     cookies: { keys: [randomUUID()] },
+    clientAuthMethods: ["client_secret_basic"],
     pkce: { required: () => true },
     features: { devInteractions: { enabled: false } },
     claims: {

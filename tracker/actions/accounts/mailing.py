@@ -25,7 +25,7 @@ from tracker.common.schedules import zone_named
 from tracker.models import Account, Token
 from tracker.models.outbox import Delivery
 from tracker.models.tokens import NOTICE
-from tracker.queries.accounts import can_mail, may_use_password
+from tracker.queries.accounts import can_mail, has_password, may_use_password
 
 RESET_GAP = timedelta(minutes=5)
 
@@ -50,7 +50,8 @@ def request_reset(name_or_address: str) -> None:
     """Anyone may ask, and learns nothing from it."""
     named = Q(username=name_or_address) | Q(email__iexact=name_or_address)
     for user in User.objects.filter(named).exclude(email="").order_by("pk").select_for_update(no_key=True):
-        if can_mail() and _can_reset(user) and not _was_just_mailed(user):
+        # Someone who never had a password may be meant for single sign-on, and must not get round it by mail.
+        if can_mail() and has_password(user) and not _was_just_mailed(user):
             _enqueue("reset", user)
 
 
@@ -80,7 +81,7 @@ def send(payload: dict[str, Any]) -> None:
     kind = payload["kind"]
     user = User.objects.filter(pk=payload["user"], is_active=True).exclude(email="").first()
     token = Token.objects.filter(pk=payload["token"]).first() if kind == "expiry" else None
-    if not user or not {"invitation": _can_be_invited(user), "reset": _can_reset(user), "expiry": token}[kind]:
+    if not user or not {"invitation": _can_be_invited(user), "reset": has_password(user), "expiry": token}[kind]:
         return
     if kind != "expiry" and not settings.PUBLIC_URL:
         raise outbox.Undelivered("ACTION_TRACKER_URL is not set.")
@@ -104,11 +105,6 @@ def _enqueue(kind: str, user: User, **more: int) -> None:
 
 def _can_be_invited(user: User) -> bool:
     return may_use_password(user) or bool(settings.OIDC and user.is_active and not Account.of(user).service)
-
-
-def _can_reset(user: User) -> bool:
-    """Someone who never had a password may be meant for single sign-on, and must not get round it by mail."""
-    return may_use_password(user) and user.has_usable_password()
 
 
 def _was_just_mailed(user: User) -> bool:

@@ -50,6 +50,12 @@ def give_password(actor: Actor, usernames: Iterable[str]) -> str:
     return password
 
 
+def set_password(user: User, password: str) -> None:
+    """For a user who has shown the old one, or a link. The rest of the row may have changed since it was read."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+
+
 def password_link(actor: Actor, user: User) -> str:
     """The path of a page where `user` sets a password. It works once, within PASSWORD_RESET_TIMEOUT."""
     Access(actor).require_administrator()

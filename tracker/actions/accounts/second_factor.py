@@ -12,6 +12,7 @@ from tracker.actions.accounts import lockout
 from tracker.actions.accounts.leaving import end_sessions
 from tracker.common import vault
 from tracker.common.actor import Actor
+from tracker.common.attribution import acting
 from tracker.common.errors import Conflict, Forbidden, Invalid
 from tracker.queries.accounts import has_second_factor, needs_second_factor
 
@@ -35,10 +36,12 @@ def enrol(actor: Actor, secret: str, code: str, *, session: str | None) -> list[
     user = _person(actor, lock=True)
     if has_second_factor(user):
         raise Conflict("This account has a second factor already.")
-    if not TOTP.activate(user, secret).validate_code(_digits(code)):
-        raise Invalid(_WRONG)
-    end_sessions([user.pk], keep=session)
-    return _new_recovery_codes(user)
+    # Named, since someone who must enrol to sign in has no session yet.
+    with acting(actor):
+        if not TOTP.activate(user, secret).validate_code(_digits(code)):
+            raise Invalid(_WRONG)
+        end_sessions([user.pk], keep=session)
+        return _new_recovery_codes(user)
 
 
 def verify(actor: Actor, code: str) -> None:

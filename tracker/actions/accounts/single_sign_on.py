@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.db.models import Q
 
 from tracker.actions.accounts.people import set_account
-from tracker.actions.configuration import Change, changing
+from tracker.actions.configuration import Change, Misconfigured, changing
 from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden
@@ -111,7 +111,10 @@ def _new_user(change: Change, claims: Claims) -> User:
         first_name=claims.text("given_name")[:150],
         last_name=claims.text("family_name")[:150],
     )
-    change.save(user)
+    try:
+        change.save(user)
+    except Misconfigured as fault:
+        raise _for_an_administrator(f"No account can be made for you. {fault.detail}", claims) from None
     return user
 
 

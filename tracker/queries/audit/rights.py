@@ -14,7 +14,7 @@ from tracker.common.actor import Actor
 from tracker.common.errors import NotFound
 from tracker.common.tables.writing import table_download
 from tracker.models import Account, Audience, AudienceGrant, Grant, Queue, Token, Tracker, Transition
-from tracker.queries.accounts import may_use_password
+from tracker.queries.accounts import second_factors, ways_in
 
 Row = dict[str, Any]
 
@@ -84,15 +84,16 @@ class Report:
         return {"tracker": tracker.name, "restricted": what, "groups": self._groups(groups), "users": users}
 
     def people(self) -> Iterator[Row]:
+        enrolled = set(second_factors().values_list("user", flat=True))
         for user in User.objects.filter(pk__in=self._concerned()).select_related("account").order_by("username"):
             account = Account.of(user)
-            by_password = may_use_password(user) and user.has_usable_password()
             yield {
                 "user": user.username,
                 "name": user.get_full_name(),
                 "kind": "service account" if account.service else "administrator" if user.is_superuser else "person",
                 "active": user.is_active,
-                "signs_in_by": ["single sign-on"] * bool(account.oidc_subject) + ["password"] * by_password,
+                "signs_in_by": ways_in(user),
+                "second_factor": user.pk in enrolled,
                 "groups": self._groups(self._people[user.pk].groups),
                 "last_sign_in": user.last_login,
             }
@@ -147,7 +148,7 @@ PARTS = (
     Part(
         "people",
         Report.people,
-        "user name kind active signs_in_by groups last_sign_in",
+        "user name kind active signs_in_by second_factor groups last_sign_in",
         "Users, administrators and service accounts.",
     ),
     Part(
@@ -185,7 +186,10 @@ def _rights(access: Access, audience: Audience) -> list[str]:
             return access.sees(audience.pk)
         if codename == Grant.CREATE and isinstance(audience, Tracker):
             return access.may_create(audience)
-        return access.holds(codename, audience.pk)
+        # Only the product raises alerts on a built-in tracker, and no rule touches them.
+        if codename in (Grant.RAISE, Grant.RULES) and getattr(audience, "builtin", ""):
+            return False
+        return access.may(codename, audience.pk)
 
     return [str(label) for codename, label in audience._meta.permissions if has(codename)]
 

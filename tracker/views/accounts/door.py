@@ -19,6 +19,7 @@ from tracker.queries.accounts import has_second_factor, may_sign_in, minded_toke
 WAIT_SECONDS = 600
 
 _WAITING = "signing_in"
+_PROVED_AT = "proved_at"
 
 
 def address_of(request: HttpRequest) -> str:
@@ -32,11 +33,12 @@ def destination(request: HttpRequest) -> str:
     return asked if is_ours and len(asked) < 2000 else ""
 
 
-def admit(request: HttpRequest, user: User, onward: str = "") -> HttpResponse:
-    """For a user who has passed the first step."""
+def admit(request: HttpRequest, user: User, onward: str = "", *, proved_at: float = 0) -> HttpResponse:
+    """For a user who has passed the first step. `proved_at` is when the provider last checked who they are."""
     onward = onward or resolve_url(settings.LOGIN_REDIRECT_URL)
     if not (is_enrolled := has_second_factor(user)) and not needs_second_factor(user):
         _open(request, user)
+        request.session[_PROVED_AT] = proved_at
         return HttpResponseRedirect(onward)
     request.session.flush()
     request.session[_WAITING] = {
@@ -46,6 +48,10 @@ def admit(request: HttpRequest, user: User, onward: str = "") -> HttpResponse:
         "onward": onward,
     }
     return redirect("login-code" if is_enrolled else "login-enrol")
+
+
+def has_just_proved(request: HttpRequest) -> bool:
+    return bool(clock.now().timestamp() < request.session.get(_PROVED_AT, 0) + WAIT_SECONDS)
 
 
 def waiting(view: Callable[[HttpRequest, User], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

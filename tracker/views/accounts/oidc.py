@@ -43,11 +43,11 @@ def _with_provider(view: Callable[[HttpRequest, Any], HttpResponse]) -> Callable
 
 @_with_provider
 def start(request: HttpRequest, provider: Any) -> HttpResponse:
-    response: HttpResponse = provider.send_there(door.destination(request))
+    response: HttpResponse = provider.send_there(door.destination(request), again="again" in request.GET)
     return response
 
 
 @_with_provider
 def callback(request: HttpRequest, provider: Any) -> HttpResponse:
     claims, onward = provider.take_back()
-    return door.admit(request, recognise(claims), onward)
+    return door.admit(request, recognise(claims), onward, proved_at=float(claims.get("auth_time", 0)))

@@ -4,38 +4,36 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import views
-from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from tracker.actions.accounts import lockout, mailing
+from tracker.actions.accounts import lockout, mailing, passwords
 from tracker.queries.accounts import can_mail, may_use_password
 from tracker.views.accounts import door
-from tracker.views.accounts.forms import ResetForm
+from tracker.views.accounts.forms import ResetForm, require_own_password
 
 
-class _ChangeForm(PasswordChangeForm):
+class _SetForm(SetPasswordForm):
+    user: User
+
+    def save(self, commit: bool = True) -> User:
+        """Django's writes the whole row, which would undo a deactivation made while the password was being hashed."""
+        passwords.set_password(self.user, self.cleaned_data["new_password1"])
+        return self.user
+
+
+class _ChangeForm(_SetForm, PasswordChangeForm):
     user: User
     address: str
 
     def clean_old_password(self) -> str:
-        """Counted as at sign-in, or a browser that was left open would give unlimited guesses."""
-        typed: str = self.cleaned_data["old_password"]
-        user = self.user
-        try:
-            if lockout.attempt(
-                user.username, self.address, lambda: may_use_password(user) and user.check_password(typed)
-            ):
-                return typed
-        except lockout.LockedOut as refusal:
-            raise ValidationError(refusal.detail) from None
-        raise ValidationError(self.error_messages["password_incorrect"])
+        return require_own_password(self.user, self.address, self.cleaned_data["old_password"])
 
 
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
@@ -55,6 +53,7 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
 
 
 class SetPassword(views.PasswordResetConfirmView):
+    form_class = _SetForm
     template_name = "accounts/set_password.html"
 
     def get_user(self, uidb64: str) -> Any:

@@ -3,6 +3,7 @@
 import secrets
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote_plus
 
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
@@ -39,6 +40,12 @@ class _Endpoints(OpenIDConnectOAuth2Adapter):
         path = reverse("oidc-callback")
         return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
+    @property
+    def basic_auth(self) -> bool:
+        """The specification's default, for a provider and for a client's registration. Allauth prefers the form."""
+        methods = self.openid_config.get("token_endpoint_auth_methods_supported", ["client_secret_basic"])
+        return bool(settings.OIDC_CLIENT_SECRET) and "client_secret_basic" in methods
+
     @cached_property
     def openid_config(self) -> Any:
         config = super().openid_config
@@ -67,9 +74,11 @@ class Provider(OpenIDConnectProvider):
         )
         super().__init__(request, app)
 
-    def send_there(self, onward: str) -> HttpResponse:
+    def send_there(self, onward: str, *, again: bool) -> HttpResponse:
+        """With `again`, the provider's own session is not enough. `max_age` obliges it to say when it checked."""
         nonce = secrets.token_urlsafe()
-        response: HttpResponse = self.redirect(self.request, "login", onward, nonce, auth_params={"nonce": nonce})
+        asked = {"nonce": nonce} | ({"prompt": "login", "max_age": "60"} if again else {})
+        response: HttpResponse = self.redirect(self.request, "login", onward, nonce, auth_params=asked)
         return response
 
     def take_back(self) -> tuple[dict[str, Any], str]:
@@ -84,12 +93,19 @@ class Provider(OpenIDConnectProvider):
         if "code" not in request.GET:
             raise OAuth2Error(f"The provider answered {request.GET.get('error', '')[:100]!r}.")
         client = endpoints.get_client(request, self.app)
+        if client.basic_auth:
+            # RFC 6749, 2.3.1.
+            client.consumer_key, client.consumer_secret = quote_plus(self.app.client_id), quote_plus(self.app.secret)
         answer = endpoints.get_access_token_data(request, self.app, client, state["pkce_code_verifier"])
+        self.app.settings["fetch_userinfo"] = "userinfo_endpoint" in endpoints.openid_config
         # Allauth checks the ID token's issuer, audience and expiry.
         said = endpoints.complete_login(request, self.app, endpoints.parse_token(answer), response=answer)
-        id_token, userinfo = (said.account.extra_data[each] for each in ("id_token", "userinfo"))
+        id_token = said.account.extra_data["id_token"]
+        userinfo = said.account.extra_data.get("userinfo", id_token)
         if id_token.get("nonce") != state["data"] or id_token["sub"] != userinfo["sub"]:
             raise OAuth2Error("The ID token belongs to another sign-in.")
+        if id_token.get("azp", self.app.client_id) != self.app.client_id:
+            raise OAuth2Error("The ID token was issued to another client.")
         claims = userinfo | id_token
         # One source must not vouch for the other's address.
         source = id_token if "email" in id_token and "email_verified" in id_token else userinfo

@@ -18,9 +18,9 @@ from tracker.actions.accounts import lockout, second_factor
 from tracker.common import vault
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
-from tracker.queries.accounts import has_second_factor, needs_second_factor, user_named
+from tracker.queries.accounts import has_password, has_second_factor, needs_second_factor, user_named
 from tracker.views.accounts import door
-from tracker.views.accounts.forms import CodeForm
+from tracker.views.accounts.forms import CodeAndPasswordForm, CodeForm
 from tracker.views.base import signed_in
 
 _OFFERED = "offered_secret"
@@ -31,7 +31,13 @@ _OFFERED = "offered_secret"
 def manage(request: HttpRequest, access: Access) -> HttpResponse:
     user, here = user_named(access.actor.name), reverse("second-factor")
     if not has_second_factor(user):
-        return _enrol(request, user, lambda: here)
+        # Whoever finds a browser open must not be able to shut its user out.
+        if has_password(user):
+            asking = CodeAndPasswordForm(request.POST or None, user, door.address_of(request))
+            return _enrol(request, user, asking, lambda: here)
+        if not door.has_just_proved(request):
+            return render(request, "accounts/prove_again.html", status=200 if request.method == "GET" else 403)
+        return _enrol(request, user, CodeForm(request.POST or None), lambda: here)
     form, status = CodeForm(request.POST or None), 200
     if form.is_valid():
         try:
@@ -52,13 +58,14 @@ def manage(request: HttpRequest, access: Access) -> HttpResponse:
 def enrol_to_sign_in(request: HttpRequest, user: User) -> HttpResponse:
     if has_second_factor(user):
         return redirect("login-code")
-    return _enrol(request, user, lambda: door.let_in(request, user))
+    return _enrol(request, user, CodeForm(request.POST or None), lambda: door.let_in(request, user))
 
 
-def _enrol(request: HttpRequest, user: User, finish: Callable[[], str]) -> HttpResponse:
-    if _OFFERED not in request.session:
+def _enrol(request: HttpRequest, user: User, form: CodeForm, finish: Callable[[], str]) -> HttpResponse:
+    # Anew each time, since someone else may have looked at the last one.
+    if request.method == "GET" or _OFFERED not in request.session:
         request.session[_OFFERED] = vault.encrypt(generate_totp_secret())
-    secret, form, status = vault.decrypt(request.session[_OFFERED]), CodeForm(request.POST or None), 200
+    secret, status = vault.decrypt(request.session[_OFFERED]), 400 if form.errors else 200
     if form.is_valid():
         try:
             typed = form.cleaned_data["code"]
