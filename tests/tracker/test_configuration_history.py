@@ -35,6 +35,8 @@ NOT_CONFIGURATION = {
     "bookkeeping": """
         tracker_audience tracker_epoch tracker_change tracker_queuecount tracker_bookmark tracker_milestone
         tracker_tally tracker_key tracker_keytally tracker_holding tracker_tallied tracker_seal tracker_formername
+        tracker_alerttotal
+        tracker_intake tracker_trace tracker_alertcount tracker_uncounted tracker_silence tracker_pulse tracker_sweep
         tracker_configurationchange tracker_configurationedit""",
     "limits, which have versions and approval of their own": """
         limits_limit limits_limitversion limits_proposal limits_declaration""",

@@ -42,9 +42,9 @@ def position_field() -> forms.IntegerField:
 class TimeToLiveField(forms.Field):
     """Written as in a configuration file."""
 
-    def __init__(self, help_text: str = "") -> None:
+    def __init__(self, help_text: str = "", label: str = "Time to live") -> None:
         widget = UnfoldAdminTextInputWidget({"placeholder": "such as 4h"})
-        super().__init__(required=False, label="Time to live", help_text=help_text, widget=widget)
+        super().__init__(required=False, label=label, help_text=help_text, widget=widget)
 
     def prepare_value(self, value: Any) -> Any:
         return durations.format_duration(value) if isinstance(value, timedelta) else value

@@ -36,6 +36,7 @@ class TrackerForm(ConfigurationForm):
     linkable_queues = queues_field("Allowed queues", "A new item links only to items in these. With none, any will do.")
     new_item_hooks = hooks_field("new_item_hooks", "New item hooks", "When an item is created or reopened.")
     case_hooks = hooks_field("case_hooks", "Case validation hooks", "When an item is created with links.")
+    max_silence = TimeToLiveField("An item is raised when no alert has come for this long.", "Longest silence")
 
     class Meta:
         labels = {
@@ -172,6 +173,7 @@ class TrackerAdmin(ConfigurationAdmin):
             "Locking and roles", "locking", "grant_override_lock", "grant_delete", "require_create_role", "grant_create"
         ),
         _folded("Cases", "case", "linkable_queues", "case_hooks"),
+        _folded("Silent feed", "max_silence", "silence_calendar"),
         _folded("Hooks", "new_item_hooks"),
         _folded("Attachments", "attachment_types", "max_attachment_mb"),
         _folded(

@@ -35,7 +35,7 @@ class Webhook(View):
         except RequestDataTooBig as error:
             fault = as_refusal(error)
             assert fault
-            refuse(self.actor, b"", fault)
+            refuse(self.actor, name, b"", fault)
         return Response({"results": [outcome_row(result) for result in receive(self.actor, name, body)]})
 
 

@@ -15,10 +15,12 @@ class Lock(IntEnum):
     """Advisory locks, in the order in which they are taken."""
 
     WORKFLOWS = 0x41540001
+    SILENCES = 0x41540008
     HOOKED_TRACKER = 0x41540010
     NEW_KEYS = 0x41540002
     FEED = 0x41540003
     SEAL = 0x41540080
+    ALERT_COUNTS = 0x415400C0
     END_OF_DAY = 0x41540100
     BACKUP = 0x41540180
     SIGN_IN = 0x41540900
@@ -91,7 +93,11 @@ def next_ids(table: str, count: int) -> list[int]:
 
 def lock(name: Lock, *, shared: bool = False) -> None:
     """Hold an advisory lock until the transaction ends."""
-    run(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}({name.value})", prepare=True)
+    run(locking(name, shared=shared), prepare=True)
+
+
+def locking(name: Lock, *, shared: bool = False) -> str:
+    return f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}({name.value})"
 
 
 def is_deadlock(error: Exception) -> bool:

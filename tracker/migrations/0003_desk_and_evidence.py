@@ -55,6 +55,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="AlertCount",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("span", models.DateTimeField(db_index=True)),
+                ("tracker_id", models.BigIntegerField()),
+                ("audience_id", models.BigIntegerField()),
+                ("outcome", models.TextField()),
+                ("alerts", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AlertTotal",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("tracker_id", models.BigIntegerField()),
+                ("outcome", models.TextField()),
+                ("alerts", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="BulkJob",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -167,6 +187,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("holder", models.BigIntegerField(help_text="A user's id, or a group's negated.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Intake",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField()),
+                ("tracker_id", models.BigIntegerField()),
+                ("audience_id", models.BigIntegerField()),
+                ("alerts", models.IntegerField()),
             ],
         ),
         migrations.CreateModel(
@@ -296,6 +326,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Pulse",
+            fields=[
+                (
+                    "process",
+                    models.TextField(help_text="Its machine and process id.", primary_key=True, serialize=False),
+                ),
+                ("role", models.TextField(choices=[("web", "Web"), ("worker", "Worker"), ("beat", "Beat")])),
+                ("at", models.DateTimeField()),
+                ("sockets", models.IntegerField(default=0)),
+                (
+                    "lag",
+                    models.FloatField(
+                        default=0, help_text="How many seconds its live views have lately been behind, at worst."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="SuppressedAlert",
             fields=[
                 (
@@ -375,6 +423,33 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Silence",
+            fields=[
+                (
+                    "tracker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tracker.tracker",
+                    ),
+                ),
+                ("heard_at", models.DateTimeField(help_text="Of the last alert before it.", null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sweep",
+            fields=[
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                ("every", models.IntegerField(help_text="In seconds.")),
+                ("expected_from", models.DateTimeField()),
+                ("ran_at", models.DateTimeField(help_text="When it last ran to its end.", null=True)),
+                ("failed_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True, help_text="The kind of exception that it last failed with.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tallied",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -425,6 +500,36 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("received_at", models.DateTimeField()),
+                ("tracker_id", models.BigIntegerField()),
+                ("audience_id", models.BigIntegerField()),
+                ("sender", models.TextField()),
+                ("outcome", models.TextField()),
+                (
+                    "names",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        help_text="The sender's id of each, or Alertmanager's fingerprint.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "items",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(null=True), size=None),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Uncounted",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("until", models.DateTimeField()),
+            ],
+        ),
         migrations.AlterModelOptions(
             name="tracker",
             options={
@@ -443,6 +548,13 @@ class Migration(migrations.Migration):
         migrations.RemoveIndex(
             model_name="item",
             name="item_alertkey",
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="arrived_at",
+            field=models.DateTimeField(
+                help_text="Set if it was counted in another span than it was stored in.", null=True
+            ),
         ),
         migrations.AddField(
             model_name="item",
@@ -502,6 +614,21 @@ class Migration(migrations.Migration):
             field=models.BigIntegerField(db_default=0, help_text="The delta of those that are snoozed."),
         ),
         migrations.AddField(
+            model_name="rejectedalert",
+            name="addressed_id",
+            field=models.BigIntegerField(help_text="The tracker that it is counted under, or 0.", null=True),
+        ),
+        migrations.AddField(
+            model_name="rejectedalert",
+            name="audience_id",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="rejectedalert",
+            name="on_release",
+            field=models.BooleanField(db_default=False, help_text="Whether it was suppressed when it arrived."),
+        ),
+        migrations.AddField(
             model_name="resolution",
             name="false_alarm",
             field=models.BooleanField(default=False, help_text="Reports count its items as false alarms."),
@@ -528,10 +655,40 @@ class Migration(migrations.Migration):
             name="warned_at",
             field=models.DateTimeField(editable=False, null=True),
         ),
+        migrations.AddField(
+            model_name="tracker",
+            name="max_silence",
+            field=models.DurationField(
+                blank=True,
+                help_text="An item is raised when no alert has come for this long.",
+                null=True,
+                verbose_name="longest silence",
+            ),
+        ),
+        migrations.AddField(
+            model_name="tracker",
+            name="silence_calendar",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="With one, only its business hours count as silence.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tracker.calendar",
+            ),
+        ),
         migrations.AlterField(
             model_name="itemwords",
             name="words",
             field=django.contrib.postgres.search.SearchVectorField(help_text="Every word of the lines."),
+        ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(
+                condition=models.Q(("arrived_at", None), _negated=True),
+                fields=["arrived_at"],
+                name="alert_across_spans",
+            ),
         ),
         migrations.AddIndex(
             model_name="item",
@@ -545,6 +702,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("created_by", None), _negated=True), fields=["opened_at"], name="item_by_hand"
+            ),
         ),
         migrations.AddField(
             model_name="account",
@@ -569,6 +732,10 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to=settings.AUTH_USER_MODEL,
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="alerttotal",
+            constraint=models.UniqueConstraint(fields=("tracker_id", "outcome"), name="alert_total_once"),
         ),
         migrations.AddField(
             model_name="bulkjob",
@@ -794,6 +961,21 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="seal",
             index=django.contrib.postgres.indexes.GinIndex(fields=["items"], name="seal_items"),
+        ),
+        migrations.AddField(
+            model_name="silence",
+            name="item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="tracker.item",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(fields=["tracker_id", "received_at"], name="trace_of_tracker"),
         ),
         migrations.AddConstraint(
             model_name="account",

@@ -13,6 +13,8 @@ from tracker.models import (
     views,
     webhooks,
 )
+from tracker.models import ledger as ledger
+from tracker.models import pulses as pulses
 from tracker.models.accounts import Account
 from tracker.models.alerts import Alert, Receipt, RejectedAlert
 from tracker.models.calendars import Calendar

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 
 from tracker.models.items import Item
 from tracker.models.references import UNCHECKED
@@ -12,6 +13,9 @@ class Alert(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, **UNCHECKED)
     seq = models.BigIntegerField(help_text="The history entry that it made.")
     received_at = models.DateTimeField()
+    arrived_at = models.DateTimeField(
+        null=True, help_text="Set if it was counted in another span than it was stored in."
+    )
     outcome = models.TextField()
     sender = models.TextField()
     body = models.TextField()
@@ -20,6 +24,7 @@ class Alert(models.Model):
         indexes = [
             models.Index(name="alert_of_item", fields=["item", "seq"]),
             models.Index(name="alert_of_tracker", fields=["tracker", "received_at"]),
+            models.Index(name="alert_across_spans", fields=["arrived_at"], condition=~Q(arrived_at=None)),
         ]
 
     def __str__(self) -> str:
@@ -40,6 +45,9 @@ class RejectedAlert(models.Model):
     received_at = models.DateTimeField(db_index=True)
     sender = models.TextField()
     tracker = models.TextField(blank=True, help_text="The name that the alert gave, where it could be read.")
+    addressed_id = models.BigIntegerField(null=True, help_text="The tracker that it is counted under, or 0.")
+    audience_id = models.BigIntegerField(null=True)
+    on_release = models.BooleanField(db_default=False, help_text="Whether it was suppressed when it arrived.")
     code = models.TextField()
     detail = models.TextField()
     raw = models.BinaryField(help_text="The bytes as they were sent.")

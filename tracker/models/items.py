@@ -80,6 +80,7 @@ class Item(models.Model):
             models.Index(name="item_locked", fields=["locked_until"], condition=~Q(locked_until=None)),
             models.Index(name="item_overdue", fields=["id"], condition=Q(overdue=True)),
             models.Index(name="item_snoozed", fields=["id"], condition=Q(snoozed=True)),
+            models.Index(name="item_by_hand", fields=["opened_at"], condition=~Q(created_by=None)),
             models.Index(name="item_standby", fields=["standby_key"], condition=~Q(standby_key=None)),
         ]
         constraints = [

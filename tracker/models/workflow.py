@@ -134,6 +134,17 @@ class Tracker(Audience, Described, Owned):
     alertmanager_resolved_resolution = models.CharField(
         max_length=100, blank=True, help_text="The resolution for that transition, where it needs one."
     )
+    max_silence = models.DurationField(
+        "longest silence", null=True, blank=True, help_text="An item is raised when no alert has come for this long."
+    )
+    silence_calendar = models.ForeignKey(
+        Calendar,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="With one, only its business hours count as silence.",
+    )
     builtin = models.SlugField(
         blank=True,
         editable=False,

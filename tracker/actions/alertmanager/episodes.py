@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from tracker.actions.alertmanager.notices import Notice
+from tracker.actions.ingest import Outcome, Result
 from tracker.common import clock, exactjson, sql
 from tracker.models import Tracker
 
@@ -33,7 +34,11 @@ class End(NamedTuple):
 
 def lock(tracker: Tracker) -> None:
     """Take a tracker's deliveries in turn: a new episode has no row to lock, and a pair of senders repeats it."""
-    sql.run("SELECT pg_advisory_xact_lock(hashtext('episodes'), hashtext(%s))", str(tracker.pk))
+    sql.run(locking(tracker))
+
+
+def locking(tracker: Tracker) -> str:
+    return f"SELECT pg_advisory_xact_lock(hashtext('episodes'), hashtext('{tracker.pk:d}'))"
 
 
 def up_to(tracker: Tracker, notices: list[Notice]) -> list[Known | None]:
@@ -41,13 +46,21 @@ def up_to(tracker: Tracker, notices: list[Notice]) -> list[Known | None]:
     return _last(tracker, notices, "<=")
 
 
-def newest_after(tracker: Tracker, notices: list[Notice]) -> list[Known | None]:
-    return _last(tracker, notices, ">")
+def around(tracker: Tracker, notices: list[Notice]) -> list[tuple[Known | None, Known | None]]:
+    """For each notice, what `up_to` gives, and the newest episode of its fingerprint after it."""
+    found = _last(tracker, notices, "<=", ">")
+    return list(zip(found[: len(notices)], found[len(notices) :], strict=True))
 
 
-def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Known | None]:
-    rows = sql.run(
-        f"""
+def _last(tracker: Tracker, notices: list[Notice], *comparisons: str) -> list[Known | None]:
+    given = clock.now(), exactjson.dumps([notice.episode for notice in notices]), tracker.pk
+    query = " UNION ALL ".join(_query(side, comparison) for side, comparison in enumerate(comparisons))
+    rows = sql.run(f"{query} ORDER BY side, place", *given * len(comparisons))
+    return [Known(*row[:-2]) if row[0] else None for row in rows]
+
+
+def _query(side: int, comparison: str) -> str:
+    return f"""
         SELECT known.fingerprint, known.started_at, known.item_id, known.resolved_at,
             known.suppressed_id, known.held_by_id,
             known.held_by_id IS NOT NULL AND (
@@ -61,7 +74,8 @@ def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Know
                 WHERE (tracker_id, fingerprint, item_id) = (known.tracker_id, known.fingerprint, known.item_id)
                     AND started_at > known.started_at
                 LIMIT 1
-            ) IS TRUE
+            ) IS TRUE,
+            {side} AS side, place
         FROM json_array_elements(%s::json) WITH ORDINALITY notice (episode, place)
         LEFT JOIN LATERAL (
             SELECT * FROM tracker_episode
@@ -69,32 +83,39 @@ def _last(tracker: Tracker, notices: list[Notice], comparison: str) -> list[Know
                 AND started_at {comparison} (episode ->> 1)::timestamptz
             ORDER BY started_at DESC LIMIT 1
         ) known ON true
-        ORDER BY place
-        """,
-        clock.now(),
-        exactjson.dumps([notice.episode for notice in notices]),
-        tracker.pk,
-    )
-    return [Known(*row) if row[0] else None for row in rows]
+        """
 
 
-def save(tracker: Tracker, episodes: Iterable[Known]) -> None:
-    if rows := list({each[:2]: each[:6] for each in episodes}.values()):
-        sql.run(
-            """
-            INSERT INTO tracker_episode (
-                tracker_id, fingerprint, started_at, item_id, resolved_at, suppressed_id, held_by_id
-            )
-            SELECT %s, given ->> 0, (given ->> 1)::timestamptz, (given ->> 2)::bigint, (given ->> 3)::timestamptz,
-                (given ->> 4)::bigint, (given ->> 5)::bigint
-            FROM json_array_elements(%s::json) given
-            ON CONFLICT (tracker_id, fingerprint, started_at)
-            DO UPDATE SET item_id = excluded.item_id, resolved_at = excluded.resolved_at,
-                suppressed_id = excluded.suppressed_id, held_by_id = excluded.held_by_id
-            """,
-            tracker.pk,
-            exactjson.dumps(rows),
+def save(
+    tracker: Tracker, episodes: Iterable[Known], answered: Iterable[tuple[Notice, Result]], sender: str, at: datetime
+) -> None:
+    """Store the episodes, and a trace of the notices that left no alert."""
+    traces = [
+        (result.outcome, notice.fingerprint, result.item)
+        for notice, result in answered
+        if result.outcome in (Outcome.RESENT, Outcome.RESOLVED)
+    ]
+    sql.run(
+        """
+        WITH traced AS (
+            INSERT INTO tracker_trace (received_at, tracker_id, audience_id, sender, outcome, names, items)
+            SELECT %s, %s, %s, %s, sent ->> 0, array_agg(sent ->> 1), array_agg((sent ->> 2)::bigint)
+            FROM jsonb_array_elements(%s::jsonb) sent GROUP BY sent ->> 0
         )
+        INSERT INTO tracker_episode (
+            tracker_id, fingerprint, started_at, item_id, resolved_at, suppressed_id, held_by_id
+        )
+        SELECT %s, given ->> 0, (given ->> 1)::timestamptz, (given ->> 2)::bigint, (given ->> 3)::timestamptz,
+            (given ->> 4)::bigint, (given ->> 5)::bigint
+        FROM json_array_elements(%s::json) given
+        ON CONFLICT (tracker_id, fingerprint, started_at)
+        DO UPDATE SET item_id = excluded.item_id, resolved_at = excluded.resolved_at,
+            suppressed_id = excluded.suppressed_id, held_by_id = excluded.held_by_id
+        """,
+        *(at, tracker.pk, tracker.pk, sender, exactjson.dumps(traces)),
+        tracker.pk,
+        exactjson.dumps(list({each[:2]: each[:6] for each in episodes}.values())),
+    )
 
 
 def released(items: dict[int, int | None]) -> dict[int, End]:

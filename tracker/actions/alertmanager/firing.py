@@ -1,6 +1,6 @@
 """Which firing alerts are news."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from tracker.actions.alertmanager import episodes
 from tracker.actions.alertmanager.episodes import Known
@@ -17,13 +17,12 @@ from tracker.models import Tracker
 OVERTAKEN_WITHIN = timedelta(minutes=15)
 
 
-def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
-    """The notices are of different episodes."""
+def fire(actor: Actor, tracker: Tracker, notices: list[Notice], at: datetime) -> tuple[list[Result], list[Known]]:
+    """The notices are of different episodes, and were counted `at`. Returns their results, and episodes to save."""
     results: dict[int, Result] = {}
     news: dict[int, Notice] = {}
     changed = []
-    known = zip(notices, episodes.up_to(tracker, notices), episodes.newest_after(tracker, notices), strict=True)
-    for place, (notice, last, newer) in enumerate(known):
+    for place, (notice, (last, newer)) in enumerate(zip(notices, episodes.around(tracker, notices), strict=True)):
         own = last if last and last.started_at == notice.startsAt else None
         if own and (_just_ended(own) or (own.resolved_at and newer)):
             results[place] = Result(Outcome.RESENT, own.item)
@@ -37,7 +36,7 @@ def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
             results[place] = Result(Outcome.RESENT, newer.item)
         else:
             news[place] = notice
-    if offers := [Offer(actor, notice.as_alert(tracker)) for notice in news.values()]:
+    if offers := [Offer(actor, notice.as_alert(tracker), sent_to=tracker.name).counted(at) for notice in news.values()]:
         store(offers)
     for (place, notice), offer in zip(news.items(), offers, strict=True):
         results[place] = result = offer.result
@@ -45,8 +44,7 @@ def fire(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
             changed.append(Known(*notice.episode, None, None, offer.alert_id, offer.suppression.pk))
         elif not result.refusal:
             changed.append(Known(*notice.episode, result.item, None))
-    episodes.save(tracker, changed)
-    return [results[place] for place in range(len(notices))]
+    return [results[place] for place in range(len(notices))], changed
 
 
 def _just_ended(episode: Known) -> bool:

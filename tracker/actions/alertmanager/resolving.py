@@ -1,6 +1,7 @@
 """Recording that alerts have stopped firing."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from tracker.actions.alertmanager import episodes
 from tracker.actions.alertmanager.episodes import End, Known
@@ -8,14 +9,13 @@ from tracker.actions.alertmanager.moving import move_resolved
 from tracker.actions.alertmanager.notices import Notice
 from tracker.actions.ingest import Outcome, Result
 from tracker.actions.journal import Journal
-from tracker.common import clock, sql
+from tracker.common import sql
 from tracker.common.actor import Actor
 from tracker.models import Item, Kind, Tracker
 
 
-def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Result]:
-    """The notices are of different episodes."""
-    now = clock.now()
+def resolve(actor: Actor, tracker: Tracker, notices: list[Notice], now: datetime) -> tuple[list[Result], list[Known]]:
+    """The notices are of different episodes. Returns their results, and the episodes to save."""
     results, ended, entries, finished = [], [], [], set()
     for notice, last in zip(notices, episodes.up_to(tracker, notices), strict=True):
         if last and last.resolved_at and last.started_at == notice.startsAt:
@@ -37,11 +37,10 @@ def resolve(actor: Actor, tracker: Tracker, notices: list[Notice]) -> list[Resul
         # Kept even without an item, in case its firing is still on the way.
         ended.append(Known(*notice.episode, item_id, now, suppressed))
         results.append(Result(Outcome.RESOLVED, item_id))
-    episodes.save(tracker, ended)
     if entries:
         items = record_ends(actor, entries)
         move_resolved(tracker, [item for item in items if item.pk in finished])
-    return results
+    return results, ended
 
 
 def record_ends(actor: Actor, ends: list[End]) -> Collection[Item]:

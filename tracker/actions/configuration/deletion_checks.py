@@ -6,6 +6,7 @@ from django.db.models import PROTECT, ManyToOneRel, Model, QuerySet
 from tracker.actions.configuration.faults import Misconfigured, title
 from tracker.actions.configuration.row_checks import is_built_in
 from tracker.models import AllowedQueue, Link, Queue, QueueGrant, Tracker, Transition, TransitionGrant
+from tracker.models.ledger import Trace
 from tracker.models.rules import Release, RoutingRule, SuppressedAlert
 
 
@@ -28,6 +29,8 @@ def _reason_to_keep(row: Model) -> str | None:
             model = relation.field.model
             for referrer in model._base_manager.filter(**{relation.field.name: row.pk}).order_by()[:1]:
                 return _use_by(referrer)
+    if isinstance(row, Tracker) and Trace.objects.filter(tracker_id=row.pk).exists():
+        return "it has received alerts"
     return None
 
 

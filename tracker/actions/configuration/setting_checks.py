@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
 from django.db.models import Model
@@ -45,6 +46,7 @@ def check_settings(row: Model) -> None:
         _check_json(row)
     if isinstance(row, Tracker):
         _check_attachment_types(row)
+        _check_silence(row)
     elif isinstance(row, Queue):
         _check_ttl_is_set(row)
     elif isinstance(row, Transition) and row.assign_to_id and row.assign_to_current_user:
@@ -75,6 +77,16 @@ def _check_attachment_types(tracker: Tracker) -> None:
     for extension in tracker.attachment_types.split():
         if not _EXTENSION.fullmatch(extension):
             raise fault_in(tracker, "attachment_types", f"{extension[:40]!r} is not a file's last extension, like pdf.")
+
+
+def _check_silence(tracker: Tracker) -> None:
+    if tracker.max_silence is None:
+        if tracker.silence_calendar_id:
+            raise fault_in(tracker, "silence_calendar", "This applies only where the tracker has a longest silence.")
+    elif tracker.builtin:
+        raise fault_in(tracker, "max_silence", "A built-in tracker has no feed.")
+    elif not timedelta(0) < tracker.max_silence <= timedelta(days=366):
+        raise fault_in(tracker, "max_silence", "It must be more than zero and at most 366 days.")
 
 
 def _check_ttl_is_set(queue: Queue) -> None:

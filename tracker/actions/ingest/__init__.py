@@ -44,9 +44,9 @@ def ingest(
     return _offer([Offer(actor, raw, audience_id) for raw in alerts], dry_run)
 
 
-def reject_unreadable(actor: Actor, raw: bytes, fault: Refusal) -> Result:
+def reject_unreadable(actor: Actor, raw: bytes, fault: Refusal, sent_to: str = "") -> Result:
     """Keep a body that could not even be cut into alerts, as one rejected alert."""
-    return _offer([Offer(actor, raw, fault=fault)], dry_run=False)[0]
+    return _offer([Offer(actor, raw, fault=fault, sent_to=sent_to)], dry_run=False)[0]
 
 
 def _offer(offers: list[Offer], dry_run: bool) -> list[Result]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from tracker.access import Access
 from tracker.actions.builtin import SYSTEM
-from tracker.actions.ingest.alert import tracker_named_in
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.catalog import Catalog
 from tracker.common import clock, exactjson, sql
@@ -41,6 +40,7 @@ def reject(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offe
     """Answer and keep these offers. Returns the alerts about them, for the caller to store."""
     for offer, refusal in rejected:
         offer.result = Result(Outcome.REJECTED, refusal=refusal)
+        offer.is_to_count &= not isinstance(refusal, Unauthenticated)
     # Whoever has no valid credentials can store nothing, not even a rejection.
     kept = [(offer, refusal) for offer, refusal in rejected if not isinstance(refusal, Unauthenticated)]
     return _keep(kept, catalog) if kept else []
@@ -67,17 +67,19 @@ def tracker_or_refusal(actor: Actor, name: str | None, catalog: Catalog) -> Trac
 
 def _keep(rejected: list[tuple[Offer, Refusal]], catalog: Catalog) -> list[Offer]:
     """Store the rejected bytes. Returns one alert for administrators for each sender and cause."""
-    now = clock.now()
     ids = sql.next_ids("tracker_rejectedalert", len(rejected))
     rows = []
     causes: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
     for pk, (offer, refusal) in zip(ids, rejected, strict=True):
         # A cause can quote the very text that cannot be stored.
         detail = refusal.detail.replace("\0", "\\0")
-        tracker = tracker_named_in(offer.raw) if offer.fault else offer.alert.tracker
-        rows.append((pk, now, offer.sender, tracker, refusal.code, detail, offer.raw))
+        address = offer.sent_to.replace("\0", "\\0"), *offer.address(catalog)
+        rows.append(
+            (pk, offer.arrived_at, offer.sender, *address, refusal.code, detail, offer.raw, bool(offer.released))
+        )
         causes[offer.sender, refusal.code].append((pk, detail))
-    sql.copy("tracker_rejectedalert (id, received_at, sender, tracker, code, detail, raw)", rows)
+    columns = "id, received_at, sender, tracker, addressed_id, audience_id, code, detail, raw, on_release"
+    sql.copy(f"tracker_rejectedalert ({columns})", rows)
 
     notices = []
     for (sender, code), kept in causes.items():
@@ -93,5 +95,5 @@ def notice(catalog: Catalog, sym: str, alertkey: str, summary: str, payload: dic
     system = catalog.builtin[SYSTEM]
     alert = {"sym": sym, "alertkey": alertkey, "severity": "high", "summary": summary, "payload": payload}
     offer = Offer(_INGEST, exactjson.encode({"tracker": system.name, **alert}))
-    offer.tracker = system
+    offer.tracker, offer.arrived_at = system, clock.now()
     return offer

@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from tracker.actions.ingest.offer import Offer, Outcome, Result
-from tracker.common import sql
+from tracker.common import exactjson, sql
 
 
 def claim(offers: list[Offer]) -> tuple[list[Offer], dict[str, list[Offer]]]:
@@ -42,12 +42,28 @@ def answer_resends(resends: dict[str, list[Offer]]) -> None:
     """Call this once the new alerts are written, since a resend may follow its original in the same batch."""
     if not resends:
         return
+    traces = [
+        (receipt, each.arrived_at, each.tracker.pk, each.audience_id, each.sender, each.alert.sender_id)
+        for receipt, offers in resends.items()
+        for each in offers
+    ]
     rows = sql.run(
         """
-        SELECT encode(uuid_send(digest), 'hex'), (SELECT item_id FROM tracker_alert WHERE id = alert_id)
-        FROM tracker_receipt WHERE digest = ANY(%s::uuid[])
+        -- A full join is never a nested loop, which ten thousand resends could not afford.
+        WITH found AS MATERIALIZED (
+            SELECT encode(uuid_send(digest), 'hex') AS receipt,
+                (SELECT item_id FROM tracker_alert WHERE id = alert_id) AS item_id
+            FROM tracker_receipt WHERE digest = ANY(%s::uuid[])
+        ), traced AS (
+            INSERT INTO tracker_trace (received_at, tracker_id, audience_id, sender, outcome, names, items)
+            SELECT (sent ->> 1)::timestamptz, (sent ->> 2)::bigint, coalesce(sent ->> 3, sent ->> 2)::bigint,
+                sent ->> 4, 'resent', array_agg(sent ->> 5), array_agg(item_id)
+            FROM jsonb_array_elements(%s::jsonb) sent FULL JOIN found ON receipt = sent ->> 0 GROUP BY 1, 2, 3, 4
+        )
+        SELECT * FROM found
         """,
         sql.array(resends),
+        exactjson.dumps(traces),
     )
     for receipt, item_id in rows:
         for offer in resends[receipt]:

@@ -14,7 +14,7 @@ def offer_again(actor: Actor, tracker: Tracker, held: SuppressedAlert) -> Offer:
     raw = exactjson.encode({"tracker": tracker.name, **exactjson.loads(held.body)})
     offer = Offer(actor, raw, alert=ParsedAlert(raw, admitted=True))
     offer.tracker, offer.released, offer.sender = tracker, held, held.sender
-    return offer
+    return offer.counted(held.received_at)
 
 
 def content_of(alert: Alert | SuppressedAlert) -> Content:

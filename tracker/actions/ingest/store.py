@@ -8,7 +8,7 @@ from django.db import IntegrityError, OperationalError, transaction
 from tracker import catalog as catalogs
 from tracker.access import Access
 from tracker.actions import keys
-from tracker.actions.ingest import receipts
+from tracker.actions.ingest import intake, receipts
 from tracker.actions.ingest.admission import admit, reject
 from tracker.actions.ingest.hooked import store_hooked
 from tracker.actions.ingest.offer import Offer, Outcome, Result
@@ -22,9 +22,10 @@ from tracker.actions.moves import move
 from tracker.actions.waking import AWAKE, Cause, record_waking
 from tracker.actions.work import Work
 from tracker.catalog import Catalog
-from tracker.common import sql
+from tracker.common import clock, sql
 from tracker.common.errors import Refusal, Unavailable
 from tracker.models import Item, Kind, Severity
+from tracker.models.ledger import SPAN, span_of
 from tracker.queries.paths import reopen_target
 
 _ATTEMPTS = 5
@@ -39,11 +40,16 @@ def store(offers: list[Offer]) -> None:
         try:
             with transaction.atomic():
                 catalog = catalogs.hold()
+                now, handed = clock.now(), set(offers)
+                for offer in offers:
+                    if offer.is_to_count:
+                        offer.arrived_at = now
                 admitted = admit(offers, catalog)
                 admitted += meet_rules(admitted, catalog)
                 # Hooks are slow, so they run before anything is locked that other trackers' alerts need.
-                plain = _store_those_with_hooks(admitted, catalog)
-                sql.lock(sql.Lock.NEW_KEYS, shared=not lost_a_key)
+                plain = _store_those_with_hooks(admitted, catalog, handed)
+                lock = sql.locking(sql.Lock.NEW_KEYS, shared=not lost_a_key)
+                intake.count(intake.places(handed, catalog), along_with=lock)
                 return _store(plain, catalog)
         except IntegrityError as error:
             if "item_reissue_key" not in str(error):
@@ -56,8 +62,12 @@ def store(offers: list[Offer]) -> None:
     raise Unavailable("These alerts' items keep changing. Send the alerts again.")
 
 
-def _store_those_with_hooks(offers: list[Offer], catalog: Catalog) -> list[Offer]:
-    """Give every offer its key. Returns those that are left to store, with any alerts about vetoes."""
+def _store_those_with_hooks(offers: list[Offer], catalog: Catalog, handed: set[Offer]) -> list[Offer]:
+    """Give every offer its key. Returns those that are left to store, with any alerts about vetoes.
+
+    Ingest's own alerts are received like any others, and so are added to `handed`.
+    """
+    handed.update(offers)
     plain: list[Offer] = []
     hooked: list[Offer] = []
     for offer in offers:
@@ -69,7 +79,7 @@ def _store_those_with_hooks(offers: list[Offer], catalog: Catalog) -> list[Offer
         (hooked if tracker.new_item_hooks else plain).append(offer)
     if hooked:
         vetoed = store_hooked(hooked, partial(_store, catalog=catalog))
-        plain += _store_those_with_hooks(reject(vetoed, catalog), catalog)
+        plain += _store_those_with_hooks(reject(vetoed, catalog), catalog, handed)
     return plain
 
 
@@ -126,6 +136,8 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
     journal = Journal()
     router, outdated = Router(catalog, journal), overtaken(offers, holders)
     created, alerts = [], []
+    span_start = span_of(journal.at)
+    span_end = span_start + SPAN
     for offer in offers:
         tracker, alert = offer.tracker, offer.alert
         item = holders.get(offer.key) if offer.key else None
@@ -156,6 +168,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
                 item.id,
                 seq,
                 offer.released.received_at if offer.released else journal.stamp,
+                None if offer.released or span_start <= offer.arrived_at < span_end else offer.arrived_at,
                 outcome,
                 offer.sender,
                 alert.body.decode(),
@@ -165,7 +178,7 @@ def _append(offers: list[Offer], holders: dict[str, ItemRow], reopened: set[Offe
     update_items(existing, journal)
     if woken := [item.id for item in asleep if not item.snoozed]:
         Item.objects.filter(pk__in=woken).update(**AWAKE)
-    sql.copy("tracker_alert (id, tracker_id, item_id, seq, received_at, outcome, sender, body)", alerts)
+    sql.copy("tracker_alert (id, tracker_id, item_id, seq, received_at, arrived_at, outcome, sender, body)", alerts)
     journal.write()
 
 

@@ -3,7 +3,7 @@
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.rows import ItemRow
 from tracker.catalog import Catalog
-from tracker.common import clock, sql
+from tracker.common import sql
 from tracker.models import Item
 from tracker.queries.paths import reopen_target
 
@@ -11,7 +11,7 @@ from tracker.queries.paths import reopen_target
 def suppress(offers: list[Offer], holders: dict[str, ItemRow], catalog: Catalog) -> list[Offer]:
     """Keep and answer those that may be held back, and return the others. `holders` are locked."""
     queues = _queues_reached(holders, catalog)
-    now, rows, others = clock.now().isoformat(), [], []
+    rows, others = [], []
     for offer in offers:
         rule = offer.suppression
         queue_id = queues.get(offer.key or "") or catalog.initial[offer.tracker.pk].pk
@@ -20,7 +20,9 @@ def suppress(offers: list[Offer], holders: dict[str, ItemRow], catalog: Catalog)
             others.append(offer)
             continue
         offer.result = Result(Outcome.SUPPRESSED)
-        rows.append((offer.alert_id, rule.tracker_id, rule.pk, now, offer.sender, offer.alert.body.decode()))
+        rows.append(
+            (offer.alert_id, rule.tracker_id, rule.pk, offer.arrived_at, offer.sender, offer.alert.body.decode())
+        )
     sql.copy("tracker_suppressedalert (id, tracker_id, rule_id, received_at, sender, body)", rows)
     return others
 

@@ -26,6 +26,8 @@ TRACKER = Shape(
         **structured(Tracker, Words, "attachment_types"),
         **plain(Tracker, "max_attachment_mb", "alertmanager_sym_label"),
         **plain(Tracker, "alertmanager_resolved_transition", "alertmanager_resolved_resolution"),
+        **plain(Tracker, "max_silence"),
+        "silence_calendar": Key(values.optional_name),
         "owner": parts.OWNER,
         "grants": GRANTS.key,
         "queues": Key(queues.QUEUE.read_list, []),
@@ -49,6 +51,7 @@ def _apply_tracker(run: Run, entry: Entry) -> Tracker:
     given = entry.values
     tracker = run.fill(Tracker.objects.filter(name=entry.name).first() or Tracker(), entry)
     parts.fill_owner(run, tracker, entry)
+    parts.fill_reference(tracker, entry, "silence_calendar", "calendar", run.calendars)
     run.change.save(tracker)
     GRANTS.apply(run, tracker, entry)
     by_name = queues.apply_queues(run, tracker, given.get("queues", []))
@@ -70,6 +73,7 @@ def _describe(tracker: Tracker, catalog: Catalog) -> Entry:
     entry = TRACKER.describe(
         tracker,
         {
+            "silence_calendar": tracker.silence_calendar_id and catalog.calendars[tracker.silence_calendar_id].name,
             "owner": parts.stored_owner(tracker, catalog),
             "allowed_queues": frozenset(catalog.queues[pk].full_name for pk in allowed),
             "grants": GRANTS.stored(tracker.pk, catalog),

@@ -1,0 +1,1 @@
+"""Whether every alert that was received has an outcome."""
