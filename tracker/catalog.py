@@ -182,6 +182,14 @@ class Catalog:
         names = {(kind, pk, row.name) for kind, rows in enumerate(named) for pk, row in rows.items()}
         return frozenset({*names, *self.groups.items()})
 
+    @cached_property
+    def user_ids(self) -> dict[str, int]:
+        return {person.name: pk for pk, person in self.people.items()}
+
+    @cached_property
+    def group_ids(self) -> dict[str, int]:
+        return {name: pk for pk, name in self.groups.items()}
+
     def knowing(self, item: Item) -> "Catalog":
         """This catalog, or a newer one if the item, read a moment later, names something made in between."""
         named: list[tuple[int | None, dict[int, Any]]] = [

@@ -160,6 +160,7 @@ def test_lists_in_opposite_orders_deadlock_only_without_the_trackers_lock(commit
 
     @register
     def meet(event):
+        public.get_links(event.system, event.item.pk)
         pause()
 
     def send(syms):

@@ -139,7 +139,7 @@ def test_no_rule_hides_an_approval_or_an_alert_of_a_built_in_tracker(cast):
     ("given", "saying"),
     [
         ({"condition": "sevrity:low"}, "did you mean severity"),
-        ({"condition": "is:mine"}, "everyone"),
+        ({"condition": "is:mine"}, "looks at an alert"),
         ({"reason": " "}, "reason"),
         ({"owner_user": "stranger"}, "may see"),
         ({"owner_user": ""}, "needs an owner"),

@@ -41,6 +41,12 @@ def test_a_workbook_keeps_text_as_text_and_so_any_number_that_it_would_round(set
     assert row == ["=1+1", "@Zürich", -0.5, LONG, date(2027, 1, 5), "2027-07-01T09:00:00+00:00", "", 7]
 
 
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text():
+    texts = ["<r><t>a</t></r></is></c><c><f>1+1</f></c><c><is><r></r>", "{=1+1}", "http://example.com/", " a "]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(written("xlsx", [texts])))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][:4] == texts
+
+
 def test_what_cannot_be_written_whole_is_refused():
     with refused(413, "too_large", "Row 2"):
         written("xlsx", [["x" * 40_000]])

@@ -8,7 +8,7 @@ from django.db import transaction
 from tracker import catalog
 from tracker.access import Access
 from tracker.actions import hooking
-from tracker.actions.comments import clean_comment, store_comment
+from tracker.actions.comments import clean_comment
 from tracker.actions.creation import Draft, insert_drafts
 from tracker.actions.ingest import MAX_ALERTS, Result, ingest
 from tracker.actions.ingest.alert import Content
@@ -54,8 +54,7 @@ def advance(work: Work, role: str, *, resolution: str | None = None, comment: st
     if target.pk == work.item.queue_id:
         return
     chosen = resolution_named(target, work.catalog.resolutions_of[target.pk], resolution) if resolution else None
-    details = {"comment_digest": store_comment(work, text).digest} if (text := clean_comment(comment)) else {}
-    move(work, target, resolution=chosen, details=details, by_app=True)
+    move(work, target, resolution=chosen, comment=clean_comment(comment), by_app=True)
 
 
 def note(work: Work, text: str, **facts: Any) -> None:

@@ -1,5 +1,3 @@
-from functools import cache, partial
-
 from tracker import access
 from tracker.actions.work import Deed, Work, working
 from tracker.catalog import Catalog
@@ -24,11 +22,9 @@ def assign(
 
 
 def assigning(user: str | None = None, group: str | None = None) -> Deed:
-    assignee_in = cache(partial(_assignee, user, group))
-
     def deed(work: Work) -> None:
         work.require_open()
-        if change := set_assignee(work, *assignee_in(work.catalog, work.item.audience_id)):
+        if change := set_assignee(work, *_assignee(user, group, work.catalog, work.item.audience_id)):
             work.record(Kind.ASSIGNED, change, decisive=True)
 
     return deed
@@ -37,8 +33,8 @@ def assigning(user: str | None = None, group: str | None = None) -> Deed:
 def _assignee(user: str | None, group: str | None, catalog: Catalog, audience_id: int) -> tuple[int | None, int | None]:
     if user is not None and group is not None:
         raise Invalid("Assign to a user or to a group, not both.")
-    named_users = [] if user is None else [pk for pk, each in catalog.people.items() if each.name == user]
-    user_id = next((pk for pk in named_users if access.assignable(catalog, pk, audience_id)), None)
+    named_id = None if user is None else catalog.user_ids.get(user)
+    user_id = named_id if named_id and access.assignable(catalog, named_id, audience_id) else None
     group_id = None if group is None else access.working_groups(catalog, audience_id).get(group)
     if (user is not None or group is not None) and not (user_id or group_id):
         named = f"group {group!r}" if user is None else f"user {user!r}"

@@ -18,18 +18,14 @@ def clean_comment(text: str) -> str:
 
 def store_comment(work: Work, text: str) -> Comment:
     """Store the text that goes with the next history entry, which is to hold its digest."""
-    comment = Comment(item=work.item, seq=work.item.revision + 1, text=text, salt=secrets.token_hex(16))
+    comment = Comment(item_id=work.item.pk, seq=work.item.revision + 1, text=text, salt=secrets.token_hex(16))
     work.gather(_insert, comment)
     return comment
 
 
 def _insert(comments: list[Comment]) -> None:
     Comment.objects.bulk_create(comments)
-    # One item's comments go in one after the other.
-    while comments:
-        taken = {comment.item_id: comment for comment in comments}
-        add_comment_words({item_id: comment.text for item_id, comment in taken.items()})
-        comments = [comment for comment in comments if taken[comment.item_id] is not comment]
+    add_comment_words((comment.item_id, comment.text) for comment in comments)
 
 
 def add_comment(actor: Actor, item_id: int, text: str) -> Comment:

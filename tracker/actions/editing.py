@@ -29,7 +29,7 @@ def edit_payload(actor: Actor, item_id: int, changes: dict[str, Any], *, version
             if len(edits) > MAX_ALERT_BYTES:
                 raise TooLarge(f"An item's edits take at most {MAX_ALERT_BYTES:,} bytes.")
             item.edits, item.edited_by_id = edits.decode(), actor.user_id or item.edited_by_id
-            add_words({item.pk: words.apart(exactjson.leaves(after))})
+            work.gather(add_words, (item.pk, words.apart(exactjson.leaves(after))))
             before = {name: shown.get(name) for name in after}
             work.record(Kind.EDITED, {"before": before, "after": after}, decisive=True)
     return work.item

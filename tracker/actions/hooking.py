@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import deepcopy
 from typing import Any, NamedTuple
 
-from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db import DEFAULT_DB_ALIAS
 
 from tracker import hooks
-from tracker.actions import hook_faults
+from tracker.actions import hook_faults, memory
 from tracker.actions.hook_faults import Fault, HookFailed
 from tracker.actions.outbox import enqueue, handler
 from tracker.catalog import Catalog
@@ -53,8 +54,12 @@ def person_behind(actor: Actor) -> int | None:
 class Occasion:
     """Something that has happened to an item. `facts` are fields of Event, as JSON."""
 
-    def __init__(self, actor: Actor, tracker: str, item_id: int, *, by_alert: bool = False, **facts: Any) -> None:
+    def __init__(
+        self, actor: Actor, tracker: str, item_id: int, *, by_alert: bool = False, comment: str = "", **facts: Any
+    ) -> None:
         self.actor, self.tracker, self.item_id, self.facts = actor, tracker, item_id, facts
+        # A comment can be deleted, so the outbox keeps only its `comment_seq`.
+        self._comment = comment
         outer = _chain.get() or _Chain(0, None)
         self._chain = _Chain(outer.depth + 1, outer.person_id if by_alert else person_behind(actor))
         self.faults: list[Fault] = []
@@ -79,13 +84,14 @@ class Occasion:
             if hook.after_commit:
                 self._leave_for_later(point, entry)
                 return None
-            with transaction.atomic(), _within(self._chain):
-                hook.function(_event(point, hook.name, self.actor, self.item_id, **self.facts), **options)
+            with memory.savepoint(), _within(self._chain):
+                event = _event(point, hook.name, self.actor, self.item_id, self._comment, **self.facts)
+                hook.function(event, **options)
         except Veto as veto:
             raise Vetoed(hook_faults.storable(str(veto)) or f"The hook {entry['name']} does not allow this.") from None
         except Exception as error:
             # No fault of the hook's, so it is neither skipped nor reported.
-            if sql.is_deadlock(error) or sql.waited_too_long(error):
+            if sql.is_contention(error):
                 raise
             return Fault(entry["name"], point.value, self.tracker, hook_faults.cause_of(error))
         return None
@@ -106,8 +112,10 @@ class Occasion:
 def _run_after_commit(payload: dict[str, Any]) -> None:
     point = Point(payload["point"])
     hook, options = hooks.resolve(point, payload["entry"])
+    item_id, facts = payload["item"], payload["facts"]
+    comment = Comment.objects.filter(item=item_id, seq=facts.get("comment_seq") or 0).first()
     with _within(_Chain(*payload["chain"])):
-        event = _event(point, hook.name, Actor(*payload["actor"]), payload["item"], **payload["facts"])
+        event = _event(point, hook.name, Actor(*payload["actor"]), item_id, comment.text if comment else "", **facts)
         hook.function(event, **options)
 
 
@@ -134,13 +142,20 @@ def _within(chain: _Chain) -> Iterator[None]:
         _chain.reset(outer)
 
 
-def _event(point: Point, name: str, actor: Actor, item_id: int, **facts: Any) -> Event:
+def _event(point: Point, name: str, actor: Actor, item_id: int, comment: str, **facts: Any) -> Event:
     """Read afresh for each hook, since the one before may have changed the item."""
-    # A comment can be deleted, so the outbox keeps no copy of it.
-    if seq := facts.pop("comment_seq", None):
-        facts["comment"] = Comment.objects.filter(item=item_id, seq=seq).values_list("text", flat=True).first() or ""
+    facts.pop("comment_seq", None)
+    if form := facts.get("form"):
+        # All the items of a bulk job share it.
+        facts["form"] = deepcopy(form)
     if linked := facts.get("linked"):
         facts["linked"] = list(Item.objects.filter(pk__in=linked).order_by("pk"))
+    system = Actor.system(f"hook:{name}")
+    return Event(point=point, item=_item(item_id), actor=actor, system=system, comment=comment, **facts)
+
+
+def _item(item_id: int) -> Item:
+    if (work := memory.held()) and work.item.pk == item_id:
+        return memory.copy_of(work)
     # The ORM takes longer to write this query than most hooks take to run.
-    item = Item.from_db(DEFAULT_DB_ALIAS, _ITEM_COLUMNS, sql.run(_READ_ITEM, item_id)[0])
-    return Event(point=point, item=item, actor=actor, system=Actor.system(f"hook:{name}"), **facts)
+    return Item.from_db(DEFAULT_DB_ALIAS, _ITEM_COLUMNS, sql.run(_READ_ITEM, item_id)[0])

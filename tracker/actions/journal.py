@@ -12,6 +12,8 @@ from tracker.common.actor import Actor
 
 FORMAT = 1
 
+Mark = tuple[int, dict[tuple[int, int], int], dict[tuple[int, int], int]]
+
 
 class Chained(Protocol):
     """An item that is locked, or not yet visible to others."""
@@ -62,6 +64,15 @@ class Journal:
         self._deltas[audience_id, queue_id] += delta
         if snoozed:
             self._snoozed[audience_id, queue_id] += snoozed
+
+    def mark(self) -> Mark:
+        return len(self._entries), dict(self._deltas), dict(self._snoozed)
+
+    def rewind(self, mark: Mark) -> None:
+        """Forget what was added since. The caller restores the items."""
+        length, deltas, snoozed = mark
+        del self._entries[length:]
+        self._deltas, self._snoozed = Counter(deltas), Counter(snoozed)
 
     def write(self) -> None:
         if not self._entries:

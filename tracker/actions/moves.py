@@ -5,6 +5,7 @@ from typing import Any
 
 from tracker import blueprints, hooks
 from tracker.actions import hook_faults, hooking, keys
+from tracker.actions.comments import store_comment
 from tracker.actions.waking import Cause, wake_item
 from tracker.actions.work import Work
 from tracker.models import Kind, Queue, Resolution, Tracker, Transition
@@ -16,11 +17,12 @@ def move(
     *,
     transition: Transition | None = None,
     resolution: Resolution | None = None,
+    comment: str = "",
     details: dict[str, Any] | None = None,
     by_alert: bool = False,
     by_app: bool = False,
 ) -> None:
-    """The caller has authorised the move. `details` go into its history entry.
+    """The caller has authorised the move, and cleaned `comment`. `details` go into its history entry.
 
     A move `by_alert` counts as nobody's for four-eyes, and leaves its hooks to ingest. One `by_app` is made by the
     app that a built-in tracker belongs to, which needs no guarding from itself.
@@ -55,6 +57,8 @@ def move(
         "resolution": resolution.name if resolution else None,
         **(details or {}),
     }
+    if comment:
+        data["comment_digest"] = store_comment(work, comment).digest
     kind = Kind.REOPENED if source.is_final else Kind.TRANSITIONED
     work.record(kind, data, decisive=True)
 
@@ -68,7 +72,8 @@ def move(
             from_queue=source.name,
             to_queue=target.name,
             resolution=data["resolution"],
-            comment_seq=item.revision if "comment_digest" in data else None,
+            comment=comment,
+            comment_seq=item.revision if comment else None,
             form=data.get("form", {}),
             reopened=source.is_final,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tracker.actions import memory
 from tracker.actions.hooking import person_behind
 from tracker.common import exactjson
 from tracker.common.actor import Actor
@@ -20,4 +21,4 @@ def notify(item: Item, text: str, *, users: Iterable[int] = (), groups: Iterable
     text = text[:MAX_TEXT_LENGTH]
     exactjson.check_text(text, "The message")
     sender_id = person_behind(Actor.system("notify"))
-    Message.objects.create(item_id=item.pk, text=text, users=list(users), groups=list(groups), sender_id=sender_id)
+    memory.insert(Message(item_id=item.pk, text=text, users=list(users), groups=list(groups), sender_id=sender_id))

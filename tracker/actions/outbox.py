@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from tracker.actions import memory
 from tracker.common import exactjson
 from tracker.models.outbox import Delivery
 
@@ -38,4 +39,4 @@ def enqueue(name: str, payload: dict[str, Any], *, item_id: int | None = None, l
     `label` names the destination, not the item. Deliveries with one label wait for each other, and share one System
     item when they keep failing.
     """
-    unsaved(name, payload, item_id=item_id, label=label).save()
+    memory.insert(unsaved(name, payload, item_id=item_id, label=label))

@@ -10,7 +10,7 @@ from tracker import catalog, forms
 from tracker.access import Access, assignable
 from tracker.actions import hook_faults, hooking
 from tracker.actions.assignment import set_assignee
-from tracker.actions.comments import clean_comment, store_comment
+from tracker.actions.comments import clean_comment
 from tracker.actions.moves import move
 from tracker.actions.upkeep import add_words
 from tracker.actions.work import Deed, Work, working
@@ -60,10 +60,8 @@ def transitioning(
             )
         details = filled_in(path.transition) | _reassign(work, path.transition)
         if "form" in details:
-            work.gather(_index, (work.item.pk, words.apart(exactjson.leaves(details["form"]))))
-        if text:
-            details["comment_digest"] = store_comment(work, text).digest
-        move(work, path.target, transition=path.transition, resolution=chosen, details=details)
+            work.gather(add_words, (work.item.pk, words.apart(exactjson.leaves(details["form"]))))
+        move(work, path.target, transition=path.transition, resolution=chosen, comment=text, details=details)
 
     return deed
 
@@ -109,10 +107,6 @@ def _filled_in(form: dict[str, Any] | None, transition: Transition) -> dict[str,
             raise Invalid(f"{transition.name} has no form.", code="invalid_form")
         return {}
     return {"form": forms.validate(schema, {} if form is None else form)}
-
-
-def _index(texts: list[tuple[int, str]]) -> None:
-    add_words(dict(texts))
 
 
 def _reassign(work: Work, transition: Transition) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Writes that decide nothing: numbering the feed, folding counts, indexing text."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -42,9 +43,18 @@ def fold_counts() -> None:
     )
 
 
-def _append(column: str, most_bytes: int, texts: dict[int, str]) -> None:
-    if not texts:
-        return
+def _append(column: str, most_bytes: int, texts: Iterable[tuple[int, str]]) -> None:
+    """Each text comes with its item's id. One item's go in one after the other."""
+    rounds: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    seen: Counter[int] = Counter()
+    for item_id, text in texts:
+        rounds[seen[item_id]][item_id] = text
+        seen[item_id] += 1
+    for taken in rounds.values():
+        _append_once(column, most_bytes, taken)
+
+
+def _append_once(column: str, most_bytes: int, texts: dict[int, str]) -> None:
     # Bulk work gives thousands of items the same text.
     lines = {text: words.line(text, most_bytes) for text in set(texts.values())}
     places = {text: place for place, text in enumerate(lines, 1)}
@@ -66,12 +76,12 @@ def _append(column: str, most_bytes: int, texts: dict[int, str]) -> None:
     )
 
 
-def add_words(texts: dict[int, str]) -> None:
+def add_words(texts: Iterable[tuple[int, str]]) -> None:
     """Let search find locked items by what people put in edits and forms."""
     _append("added", words.ADDED_BYTES, texts)
 
 
-def add_comment_words(texts: dict[int, str]) -> None:
+def add_comment_words(texts: Iterable[tuple[int, str]]) -> None:
     _append("comments", words.COMMENT_BYTES, texts)
 
 

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from tracker import catalog
 from tracker.access import Access
+from tracker.actions import memory
 from tracker.actions.journal import Journal
 from tracker.common.actor import Actor
 from tracker.common.errors import Conflict, Invalid, TooLarge
@@ -48,14 +49,26 @@ class Work:
         """Call it once the changes are written, in the same transaction. It may run other actions on the item."""
         self._afterwards.append(callback)
 
-    @property
-    def has_sequel(self) -> bool:
-        """Whether saving it runs hooks or an app's code, which may still refuse, and may act on other items."""
-        return bool(self._afterwards)
+    @contextmanager
+    def undoing(self) -> Iterator[None]:
+        """A savepoint in memory, for a block that changes only this item."""
+        values, mark = dict(vars(self.item)), self.journal.mark()
+        gathered, afterwards = len(self._gathered), len(self._afterwards)
+        try:
+            yield
+        except BaseException:
+            vars(self.item).update(values)
+            self.journal.rewind(mark)
+            del self._gathered[gathered:], self._afterwards[afterwards:]
+            raise
 
-    @property
-    def is_untouched(self) -> bool:
-        return not self._gathered and self._stored.items() <= vars(self.item).items()
+    def settle(self) -> None:
+        """Run what would follow its saving now, in memory. This raises `sql.NeedsDatabase` if that cannot be done."""
+        self._unlock_if_closed()
+        if self._afterwards:
+            with memory.confined_to(self):
+                while self._afterwards:
+                    self._afterwards.pop(0)()
 
     def news_since(self, version: int) -> str:
         return "" if self._terse else history.news_since(self.item, version)
@@ -84,6 +97,10 @@ class Work:
     def save(self) -> None:
         save_together([self])
 
+    def _unlock_if_closed(self) -> None:
+        if not self.item.is_open:
+            self.item.locked_by_id = self.item.locked_until = None
+
     def _call_back(self) -> None:
         if self._afterwards:
             self.item.refresh_from_db()
@@ -98,8 +115,7 @@ Deed = Callable[[Work], object]
 
 def save_together(works: Collection[Work]) -> None:
     for work in works:
-        if not work.item.is_open:
-            work.item.locked_by_id = work.item.locked_until = None
+        work._unlock_if_closed()
     save_changed((work.item, work._stored) for work in works)
     gathered = defaultdict(list)
     for work in works:
@@ -125,6 +141,11 @@ def holding(actor: Actor, item_ids: Collection[int]) -> Iterator[dict[int, Work]
         raise Invalid("Choose at least one item.")
     # One more is the item that the others are linked to.
     require_few(len(item_ids) - 1)
+    if (outer := memory.held()) and set(item_ids) == {outer.item.pk}:
+        access = Access(actor, outer.catalog)
+        if access.sees(outer.item.audience_id):
+            yield from _holding_again(access, outer)
+            return
     with transaction.atomic():
         access = Access(actor, catalog.hold())
         items = access.each_item(item_ids, lock=True)
@@ -132,6 +153,16 @@ def holding(actor: Actor, item_ids: Collection[int]) -> Iterator[dict[int, Work]
         works = {item.pk: Work(access, item, journal) for item in items}
         yield works
         save_together(works.values())
+
+
+def _holding_again(access: Access, outer: Work) -> Iterator[dict[int, Work]]:
+    """For a hook's action on the item that is in memory, whose changes are saved with those of `outer`."""
+    with outer.undoing():
+        work = Work(access, outer.item, outer.journal, terse=True)
+        work._gathered = outer._gathered
+        yield {work.item.pk: work}
+        work.settle()
+    work.item = memory.copy_of(work)
 
 
 @contextmanager

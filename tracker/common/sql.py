@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
 from itertools import chain
-from typing import Any
+from typing import Any, NoReturn
 from uuid import uuid4
 
 import psycopg
@@ -26,7 +27,38 @@ class Lock(IntEnum):
     SIGN_IN = 0x41540900
 
 
+class NeedsDatabase(BaseException):
+    """Not an Exception, so that it passes the handlers of the code that it interrupts."""
+
+
+_refused: ContextVar[list[NeedsDatabase] | None] = ContextVar("refused_statements", default=None)
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    """Raises NeedsDatabase if the block tries any statement or waits for the commit, even if it hides that."""
+    refused: list[NeedsDatabase] = []
+    outer, database = _refused.set(refused), transaction.get_connection()
+    waiting = len(database.run_on_commit)
+    try:
+        with database.execute_wrapper(_refuse):
+            yield
+    finally:
+        _refused.reset(outer)
+        if refused or len(database.run_on_commit) > waiting:
+            raise NeedsDatabase
+
+
+def _refuse(*statement: Any) -> NoReturn:
+    refusal, refused = NeedsDatabase(), _refused.get()
+    assert refused is not None
+    refused.append(refusal)
+    raise refusal
+
+
 def _cursor() -> psycopg.Cursor:
+    if _refused.get() is not None:
+        _refuse()
     # Django's cursors bind on the client, and so can never be prepared.
     connection.close_if_health_check_failed()
     connection.ensure_connection()
@@ -103,6 +135,10 @@ def locking(name: Lock, *, shared: bool = False) -> str:
 def is_deadlock(error: Exception) -> bool:
     """Whether PostgreSQL stopped a statement to let a rival go on, so that the same work may now succeed."""
     return isinstance(error.__cause__, psycopg.errors.DeadlockDetected)
+
+
+def is_contention(error: Exception) -> bool:
+    return is_deadlock(error) or waited_too_long(error)
 
 
 def waited_too_long(error: Exception) -> bool:

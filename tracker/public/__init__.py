@@ -6,9 +6,8 @@ This module has what hooks need. Those beside it have what an app needs.
 from collections.abc import Iterable
 from typing import Any
 
-from tracker import catalog
 from tracker.access import Access
-from tracker.actions import notifying
+from tracker.actions import memory, notifying
 from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
 from tracker.actions.creation import create_item
@@ -73,9 +72,8 @@ def raise_alert(actor: Actor, alert: dict[str, Any]) -> Result:
 
 def notify(item: Item, text: str, *, users: Iterable[str] = (), groups: Iterable[str] = ()) -> None:
     """Tell those of the named users, and of the named groups' members, who may see the item."""
-    known = catalog.current()
-    user_ids = _ids("user", users, {person.name: pk for pk, person in known.people.items()})
-    group_ids = _ids("group", groups, {name: pk for pk, name in known.groups.items()})
+    known = memory.current_catalog()
+    user_ids, group_ids = _ids("user", users, known.user_ids), _ids("group", groups, known.group_ids)
     notifying.notify(item, text, users=user_ids, groups=group_ids)
 
 

@@ -16,6 +16,7 @@ from tracker.actions.snoozing import check_snooze, end_snooze, set_snooze
 from tracker.actions.tagging import change_tags, clean_tags
 from tracker.actions.transitions import after_older_links, transitioning
 from tracker.actions.work import Deed, Work
+from tracker.catalog import Catalog
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid
 
@@ -35,6 +36,9 @@ class Order(ABC):
     @abstractmethod
     def deed(self, works: Mapping[int, Work]) -> Deed:
         """For these held items. A refusal here concerns the order itself, and so ends the job."""
+
+    def runs_hooks(self, catalog: Catalog) -> bool:
+        return False
 
     @property
     def others(self) -> list[int]:
@@ -82,6 +86,10 @@ class Transition(Order):
 
     def deed(self, works: Mapping[int, Work]) -> Deed:
         return transitioning(self.transition, comment=self.comment, resolution=self.resolution, form=self.form)
+
+    def runs_hooks(self, catalog: Catalog) -> bool:
+        named = (each for own in catalog.transitions_of.values() for each in own if each.name == self.transition)
+        return any(each.hooks or each.notification_hooks or each.is_reopen for each in named)
 
     def before_holding(self, actor: Actor, item_id: int) -> AbstractContextManager[None]:
         return after_older_links(actor, item_id, self.transition)

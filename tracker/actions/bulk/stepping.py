@@ -20,6 +20,7 @@ from tracker.actions.work import Deed, Work, save_together
 from tracker.common import clock, exactjson, sql
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden, NotFound, Refusal
+from tracker.models import Item
 from tracker.models.bulk import BulkJob, BulkPart
 from tracker.queries import bulk
 
@@ -30,6 +31,9 @@ KEEP = timedelta(days=30)
 _TURN_SECONDS = 8
 # For items that are worked one by one. Past 64 savepoints in a transaction, all of PostgreSQL's readers slow down.
 _MOST_SINGLY, _STEP_SECONDS = 20, 0.2
+# Hooks that take longer over a part are too slow to keep all of its items locked.
+_TOGETHER_SECONDS = 2
+_MAX_PAYLOAD_TOGETHER = 100_000
 
 
 class _Skip(NamedTuple):
@@ -37,10 +41,6 @@ class _Skip(NamedTuple):
     audience: int | None
     code: str
     detail: str
-
-
-class _NotTogether(Exception):
-    """An item has hooks, or was refused half-way. Either way it needs a savepoint of its own."""
 
 
 def take_turn(job_id: int) -> None:
@@ -64,13 +64,9 @@ def step(job_id: int) -> bool:
                 _finish(job, BulkJob.State.STOPPED, refusal.detail)
             return job.is_running
     except Exception as error:
-        if _is_contention(error):
+        if sql.is_contention(error):
             return False
         raise
-
-
-def _is_contention(error: Exception) -> bool:
-    return sql.is_deadlock(error) or sql.waited_too_long(error)
 
 
 def _access_for(job: BulkJob, known: catalog.Catalog) -> Access:
@@ -87,10 +83,8 @@ def _order_of(job: BulkJob) -> Order:
 def _advance(job: BulkJob, access: Access) -> None:
     order, part = _order_of(job), job.parts.earliest("pk")
     versions = dict(zip(part.items, part.versions, strict=True))
-    if part.singly or (skips := _together(access, order, versions)) is None:
-        reached, skips = _singly(access, order, versions)
-    else:
-        reached = len(versions)
+    worked = None if part.singly else _together(access, order, versions)
+    reached, skips = worked or _singly(access, order, versions)
     sql.copy("tracker_bulkskip (job_id, item, audience, code, detail)", ((job.pk, *skip) for skip in skips))
     if rest := part.items[reached:]:
         BulkPart.objects.filter(pk=part.pk).update(items=rest, versions=part.versions[reached:], singly=True)
@@ -102,30 +96,37 @@ def _advance(job: BulkJob, access: Access) -> None:
         _finish(job, BulkJob.State.DONE)
 
 
-def _together(access: Access, order: Order, versions: dict[int, int]) -> list[_Skip] | None:
+def _together(access: Access, order: Order, versions: dict[int, int]) -> tuple[int, list[_Skip]] | None:
     """A few statements for all of these items. None if that is not possible, and nothing was changed."""
-    skips = []
+    reached, skips, faults = 0, [], []
     try:
         with transaction.atomic():
             # While it waits for one row, it keeps others waiting for those that it has.
             sql.run("SET LOCAL lock_timeout = '1s'")
             works, deed = _hold(access, order, versions)
+            end = time.monotonic() + _TOGETHER_SECONDS
             for pk, version in versions.items():
                 try:
-                    _apply(deed, works, pk, version if order.versioned else None)
+                    with _held(works, pk).undoing():
+                        _apply(deed, works[pk], version if order.versioned else None)
+                        works[pk].settle()
                 except Refusal as refusal:
-                    if pk in works and pk not in order.others and not works[pk].is_untouched:
-                        raise _NotTogether from None
+                    if isinstance(refusal, hook_faults.HookFailed):
+                        faults.append(refusal.fault)
                     skips.append(_skip(pk, works, refusal))
-                if pk in works and works[pk].has_sequel:
-                    raise _NotTogether
+                reached += 1
+                if time.monotonic() > end:
+                    break
             save_together(works.values())
+    except sql.NeedsDatabase:
+        return None
     except Exception as error:
-        if isinstance(error, Refusal) or _is_contention(error):
+        if isinstance(error, Refusal) or sql.is_contention(error):
             raise
         # A fault recurs when its item is worked alone, and is logged there.
         return None
-    return skips
+    hook_faults.report(faults)
+    return reached, skips
 
 
 def _singly(access: Access, order: Order, versions: dict[int, int]) -> tuple[int, list[_Skip]]:
@@ -136,14 +137,14 @@ def _singly(access: Access, order: Order, versions: dict[int, int]) -> tuple[int
         try:
             with transaction.atomic(), order.before_holding(access.actor, pk):
                 works, deed = _hold(access, order, [pk])
-                _apply(deed, works, pk, version if order.versioned else None)
+                _apply(deed, _held(works, pk), version if order.versioned else None)
                 save_together(works.values())
         except Refusal as refusal:
             if isinstance(refusal, hook_faults.HookFailed):
                 hook_faults.report([refusal.fault])
             skips.append(_skip(pk, works, refusal))
         except Exception as error:
-            if _is_contention(error):
+            if sql.is_contention(error):
                 raise
             logger.exception("A bulk job failed on #%s", pk)
             skips.append(_skip(pk, works, Refusal("The server failed. The fault is in its log.", code="server_error")))
@@ -157,25 +158,40 @@ def _hold(access: Access, order: Order, item_ids: Collection[int]) -> tuple[dict
     """Those of the items that are visible, locked in the order of their ids."""
     found = access.items().filter(pk__in=[*item_ids, *order.others]).defer("payload", "edits")
     items = list(found.select_for_update(no_key=True).order_by("pk"))
+    if order.runs_hooks(access.catalog):
+        _read_payloads({item.pk: item for item in items})
     for item in items:
         access.catalog = access.catalog.knowing(item)
     journal = Journal()
     works = {item.pk: Work(access, item, journal, terse=True) for item in items}
     for pk in order.others:
-        _require_held(works, pk)
+        _held(works, pk)
     return works, order.deed(works)
 
 
-def _require_held(works: dict[int, Work], item_id: int) -> None:
+def _read_payloads(items: dict[int, Item]) -> None:
+    """A large one is left until a hook asks for it, which has its part worked singly."""
+    for pk, payload, edits in sql.run(
+        """
+        SELECT id, payload, edits FROM tracker_item
+        WHERE id = ANY(%s::bigint[]) AND octet_length(payload) + octet_length(edits) <= %s
+        """,
+        sql.array(items),
+        _MAX_PAYLOAD_TOGETHER,
+    ):
+        items[pk].payload, items[pk].edits = payload, edits
+
+
+def _held(works: dict[int, Work], item_id: int) -> Work:
     if item_id not in works:
         raise NotFound(f"There is no item {item_id} that you may see.")
+    return works[item_id]
 
 
-def _apply(deed: Deed, works: dict[int, Work], item_id: int, version: int | None) -> None:
-    _require_held(works, item_id)
-    works[item_id].require_right()
-    works[item_id].require_version(version)
-    deed(works[item_id])
+def _apply(deed: Deed, work: Work, version: int | None) -> None:
+    work.require_right()
+    work.require_version(version)
+    deed(work)
 
 
 def _skip(item_id: int, works: dict[int, Work], refusal: Refusal) -> _Skip:
