@@ -42,6 +42,7 @@ def run(argv: list[str]) -> None:
             schema.connect()
             if argv[1] == "migrate":
                 stack.enter_context(schema.locked())
+                schema.keep_clear_of_backups()
             elif argv[1] not in _ON_TABLES_AS_THEY_ARE:
                 # Other machines may share an outside database, so its upgrade is the operator's to time.
                 schema.migrate(upgrade=environment.EMBEDDED)

@@ -1,5 +1,6 @@
 """Brings the database's tables up to date, one process at a time."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -38,6 +39,13 @@ def locked(*, restoring: bool = False) -> Iterator[None]:
         connection.close()
 
 
+def keep_clear_of_backups() -> None:
+    """Until `locked` ends. pg_dump would find a table empty that had been rewritten since its snapshot."""
+    if not sql.run("SELECT pg_try_advisory_lock_shared(%s)", sql.Lock.BACKUP.value)[0][0]:
+        print("Waiting for a backup to end before migrating.", file=sys.stderr, flush=True)
+        sql.run("SELECT pg_advisory_lock_shared(%s)", sql.Lock.BACKUP.value)
+
+
 def unfinished_restore() -> str | None:
     """Where it was putting files."""
     if RESTORING not in connection.introspection.table_names():
@@ -73,8 +81,10 @@ def is_current() -> bool:
 def migrate(*, upgrade: bool = True) -> None:
     """Without `upgrade`, only a blank database is changed."""
     with locked():
+        require_not_ahead()
         if is_current():
             return
         if not upgrade and not is_blank():
             raise Unavailable("The database's tables are out of date. Run `action-tracker migrate` first.")
+        keep_clear_of_backups()
         call_command("migrate", interactive=False, verbosity=0)

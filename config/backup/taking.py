@@ -26,6 +26,8 @@ def back_up(target: Path) -> int:
         raise Conflict(
             "There is nothing to back up: the database is blank. Check ACTION_TRACKER_HOME and DATABASE_URL."
         )
+    # A later version may keep files that this one knows nothing of.
+    schema.require_not_ahead()
     agreement.require()
     pg_dump = tools.Tool.fitting("pg_dump", tools.server_version())
     try:
@@ -90,9 +92,9 @@ def _published(target: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _files_held_still() -> Iterator[None]:
-    """Facts never change. This keeps end of day from the archive, and deleted attachments' bytes in place."""
+    """Facts never change. This holds off migrations, end of day, and the removal of deleted attachments' bytes."""
     try:
-        for lock, holder in (sql.Lock.BACKUP, "another backup"), (sql.Lock.END_OF_DAY, "end of day"):
+        for lock, holder in (sql.Lock.BACKUP, "another backup, or a migration"), (sql.Lock.END_OF_DAY, "end of day"):
             if not sql.run("SELECT pg_try_advisory_lock(%s)", lock.value)[0][0]:
                 with progress.step(f"Waiting for {holder}"):
                     sql.run("SELECT pg_advisory_lock(%s)", lock.value)

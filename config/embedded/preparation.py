@@ -28,7 +28,6 @@ def prepare_role(role: str) -> None:
 
 def _join(*, upgrade: bool) -> None:
     schema.require_whole()
-    schema.require_not_ahead()
     if not environment.EMBEDDED:
         # A machine that is going to be refused must not upgrade the others' tables first.
         agreement.require()

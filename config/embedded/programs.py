@@ -38,10 +38,10 @@ def every(program: str) -> Iterator[tuple[int, Path]]:
 
 
 def _candidates() -> Iterator[Path]:
-    if pg_config := shutil.which("pg_config"):
-        yield Path(_output(pg_config, "--bindir"))
     if postgres := shutil.which("postgres"):
         yield Path(postgres).resolve().parent
+    if pg_config := shutil.which("pg_config"):
+        yield Path(_output(pg_config, "--bindir"))
     for pattern in _USUAL_PLACES:
         yield from map(Path, sorted(glob.glob(pattern), reverse=True))
 

@@ -35,7 +35,7 @@ def digests_held(pack: ZipFile, item: int) -> dict[int, str | None]:
     return held
 
 
-def sealed_head(pack: ZipFile, item: int, key: str) -> tuple[int, str]:
+def sealed_head(pack: ZipFile, item: int, key: str) -> tuple[int, str, str]:
     require(f"{item}/seal.json" in pack.NameToInfo, f"Item {item}: no seal covers it.")
     (seal,) = lines(pack, f"{item}/seal.json")
     try:
@@ -48,14 +48,13 @@ def sealed_head(pack: ZipFile, item: int, key: str) -> tuple[int, str]:
         other = bytes.fromhex(sibling)
         node = sha256(b"\1" + (other + node if side == "left" else node + other)).digest()
     number, seq, digest, _, _ = seal["head"].split()
-    require(
-        (node.hex(), number) == (json.loads(seal["statement"])["root"], str(item)), f"Item {item}: not in its seal."
-    )
-    return int(seq), digest
+    said = json.loads(seal["statement"])
+    require((node.hex(), number) == (said["root"], str(item)), f"Item {item}: not in its seal.")
+    return int(seq), digest, f"seal {said['number']} of {said['made_at'][:19]}Z"
 
 
 def check(pack: ZipFile, item: int, key: str) -> str:
-    held, (sealed, head) = digests_held(pack, item), sealed_head(pack, item, key)
+    held, (sealed, head, seal) = digests_held(pack, item), sealed_head(pack, item, key)
     digest, seq, first, lacking = "", 0, 1, []
     for seq, entry in enumerate(lines(pack, f"{item}/history.jsonl"), 1):
         if entry["body"] is None:
@@ -71,10 +70,10 @@ def check(pack: ZipFile, item: int, key: str) -> str:
         digest = entry["digest"]
         require(seq != sealed or digest == head, f"Item {item}: its history is not the one that was sealed.")
     require(seq >= sealed and not held, f"Item {item}: entries have been removed.")
-    proved = f"entries {first} to {sealed} of {seq} are" if first <= sealed else "no entry is"
+    proved = f"entries {first} to {sealed} of {seq} are" if first <= sealed else "no entry can be shown to be"
     hidden = " A withheld entry stands between the earlier ones and the seal." if first > 1 else ""
     absent = f" The comment, file or alert of these entries is not in the pack: {lacking}." if lacking else ""
-    return f"Item {item}: {proved} proved by the seal.{hidden}{absent}"
+    return f"Item {item}: {proved} unchanged since {seal}.{hidden}{absent}"
 
 
 def main(path: str, key: str) -> None:

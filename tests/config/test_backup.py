@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from config import agreement
+from config import agreement, schema
 from config.backup import container, progress, tools
 from tests.support import racing
 from tests.support.cast import SYSTEM
@@ -19,6 +19,7 @@ from tests.support.engine import refused
 from tests.support.files import empty_storage, let_supervisors_delete, stored, upload  # noqa: F401
 from tracker.actions import archive
 from tracker.actions.attachments import attach, delete_attachment, files
+from tracker.common import sql
 from tracker.common.errors import Invalid, Unavailable
 from tracker.models.archive import ArchiveRun
 
@@ -135,6 +136,32 @@ def test_a_backup_that_fails_leaves_the_last_one_and_a_lost_file_is_named(commit
     settings.SECRET_KEY = "one that would not read it"
     with refused(409, "conflict", "secret key here is not"):
         call_command("backup", file)
+
+
+def test_a_migration_waits_for_a_backup(transactional_db, file, monkeypatch):
+    dump, order = tools.Tool.dump, []
+    monkeypatch.setattr(schema, "is_current", lambda: False)
+    monkeypatch.setattr(schema, "call_command", lambda *args, **options: order.append("migrated"))
+
+    def dump_later(tool, snapshot):
+        dump_later.migration = racing.start(schema.migrate)
+        racing.wait_until(lambda: order or racing.waiting_for_locks())
+        order.append("dumped")
+        return dump(tool, snapshot)
+
+    monkeypatch.setattr(tools.Tool, "dump", dump_later)
+    call_command("backup", file)
+    assert (racing.finish([dump_later.migration]), order) == ([None], ["dumped", "migrated"])
+
+
+def test_no_command_works_on_the_tables_of_a_later_version(transactional_db, file):
+    sql.run("INSERT INTO django_migrations (app, name, applied) VALUES ('tracker', '9999_later', now())")
+    try:
+        for command in schema.migrate, lambda: call_command("backup", file):
+            with refused(503, "unavailable", "newer Action Tracker"):
+                command()
+    finally:
+        sql.run("DELETE FROM django_migrations WHERE name = '9999_later'")
 
 
 def test_no_password_is_on_a_command_line(db, monkeypatch, tmp_path):

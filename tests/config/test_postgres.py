@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 import time
@@ -7,6 +8,7 @@ import psutil
 import psycopg
 import pytest
 
+from config.embedded import programs
 from config.embedded.home import Home
 from config.embedded.postgres import DATABASE, PORT, USER, Cluster
 from tests.support.server import is_alive, wait_for
@@ -78,3 +80,11 @@ def test_data_of_a_version_that_is_not_installed_names_the_version(tmp_path):
     (cluster.data / "PG_VERSION").write_text("99\n")
     with pytest.raises(Unavailable, match="needs PostgreSQL 99"), cluster.running():
         pass
+
+
+def test_a_new_home_takes_the_server_that_is_first_on_the_path(tmp_path, monkeypatch):
+    for name in "postgres", "initdb":
+        (tmp_path / name).write_text("#!/bin/sh\necho 'postgres (PostgreSQL) 18.1'")
+        (tmp_path / name).chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert programs.find() == tmp_path

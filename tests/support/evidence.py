@@ -1,10 +1,13 @@
 """Verifying the record, and changing it as the database's owner can."""
 
 from contextlib import contextmanager
+from hashlib import sha256
 
 from django.db import connection
 
+from tests.support.engine import chain_is_whole
 from tracker.common import sql
+from tracker.models import Entry, Item
 from tracker.queries.evidence.verify import Verification
 
 
@@ -28,3 +31,15 @@ def tamper(*statements):
     with unguarded():
         for statement in statements:
             sql.run(statement.replace("%", "%%"))
+
+
+def rewrite(item_id, old, new):
+    """Change history, and make the chain and the item agree with the change."""
+    digest = b""
+    with unguarded():
+        for each in Entry.objects.filter(item=item_id).order_by("seq"):
+            each.body = each.body.replace(old, new)
+            each.digest = digest = sha256(digest + each.body.encode()).digest()
+            each.save()
+        Item.objects.filter(pk=item_id).update(head=digest)
+    assert chain_is_whole(item_id)

@@ -13,7 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.cases import case_tracker
 from tests.support.cast import SYSTEM
-from tests.support.evidence import tamper
+from tests.support.evidence import rewrite, tamper
 from tests.support.surfaces import signed_in
 from tracker.actions.attachments import attach
 from tracker.actions.comments import add_comment, delete_comment
@@ -23,6 +23,7 @@ from tracker.actions.system_items import tell_administrators
 from tracker.common import signing
 from tracker.models import Item
 from tracker.models.attachments import StoredFile
+from tracker.models.seals import Seal
 from tracker.queries.evidence import report
 
 check = runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/check_pack.py"))["check"]
@@ -34,6 +35,11 @@ def pack(cast, item_id, role="analyst"):
 
 def page(cast, item_id):
     return signed_in(cast, "analyst").get(f"/items/{item_id}/evidence/").getvalue().decode()
+
+
+def last_seal():
+    last = Seal.objects.last()
+    return f"seal {last.number} of {last.made_at:%Y-%m-%dT%H:%M:%S}Z"
 
 
 @pytest.fixture
@@ -59,7 +65,7 @@ def test_the_report_has_history_alerts_files_digests_and_the_seal(cast, item):
 
 def test_an_auditor_recomputes_the_zip_and_finds_any_change_to_it(cast, item):
     whole, key = pack(cast, item), signing.public_key()
-    assert check(whole, item, key) == f"Item {item}: entries 1 to 5 of 5 are proved by the seal."
+    assert check(whole, item, key) == f"Item {item}: entries 1 to 5 of 5 are unchanged since {last_seal()}."
     assert whole.read(f"{item}/files/3-zürich.txt") == b"Orders"
     for old, new in [(b"Orders", b"Others"), (b"was told", b"was not"), (b"ORD-1", b"ORD-2"), (b"Resolved", b"Fine")]:
         changed = ZipFile(BytesIO(), "w")
@@ -85,7 +91,9 @@ def test_a_case_holds_the_linked_items_that_the_user_sees_and_no_trace_of_the_ot
     assert "ORD-1" in everything
     for trace in "Zanzibar", "derives to", f"#{hidden}<", cast.item(hidden).head.hex():
         assert trace not in everything
-    assert "entries 4 to 4 of 4 are proved by the seal. A withheld entry" in check(seen, case, signing.public_key())
+    assert f"entries 4 to 4 of 4 are unchanged since {last_seal()}. A withheld" in check(
+        seen, case, signing.public_key()
+    )
     assert json.loads(pack(cast, case, "admin").read("pack.json"))["items"] == [case, item, hidden]
     assert json.loads(pack(cast, item).read("pack.json"))["items"] == [item]
 
@@ -108,6 +116,26 @@ def test_a_report_does_not_pass_off_what_has_been_tampered_with(cast, item):
     assert "does not agree with its history" in pack(cast, item).read("report.html").decode()
 
 
+def test_a_later_seal_does_not_make_a_rewritten_history_pass(cast, item):
+    assert "does not agree" not in page(cast, item)
+    rewrite(item, '"Close"', '"Sign off"')
+    add_comment(cast.analyst, item, "The next seal takes the chain as it finds it.")
+    assert "does not agree" in page(cast, item)
+
+
+@pytest.mark.parametrize("change", ["signature = repeat('0', 128)", "statement = 'null'", "heads = heads || ' '", ""])
+def test_a_seal_that_this_installation_did_not_sign_covers_nothing(cast, item, change, settings):
+    assert "covers its history" in page(cast, item)
+    if change:
+        tamper(f"UPDATE tracker_seal SET {change}")
+    else:
+        settings.SECRET_KEY = "another secret"
+    made = pack(cast, item)
+    shown = made.read("report.html").decode()
+    assert ("does not agree" in shown, "covers its history" in shown) == (True, False)
+    assert f"{item}/seal.json" not in made.namelist()
+
+
 def test_a_noisy_items_report_is_cut_short_and_its_zip_is_not(cast, monkeypatch):
     monkeypatch.setattr(report, "MOST_ALERTS", 60)
     item = cast.send(*({"summary": f"Alert {n}."} for n in range(1, 121)))[0].item
@@ -115,7 +143,7 @@ def test_a_noisy_items_report_is_cut_short_and_its_zip_is_not(cast, monkeypatch)
     made = pack(cast, item)
     shown = made.read("report.html").decode()
     assert [text in shown for text in ("Alert 60.", "Alert 61.", "making 61", "Noisy.")] == [True, False, False, True]
-    assert check(made, item, signing.public_key()) == f"Item {item}: entries 1 to 121 of 121 are proved by the seal."
+    assert f"Item {item}: entries 1 to 121 of 121 are unchanged" in check(made, item, signing.public_key())
 
 
 def test_a_pack_is_never_in_memory_as_a_whole(cast, item):

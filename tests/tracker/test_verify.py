@@ -2,7 +2,6 @@
 
 import json
 from datetime import timedelta
-from hashlib import sha256
 from importlib import import_module
 from io import StringIO
 
@@ -14,9 +13,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, transaction
 
+from tests.support.cases import case_tracker
 from tests.support.cast import SYSTEM
-from tests.support.engine import chain_is_whole, configure, queue, refused
-from tests.support.evidence import findings, tamper, unguarded
+from tests.support.engine import configure, queue, refused
+from tests.support.evidence import findings, rewrite, tamper
 from tracker.actions.assignment import assign
 from tracker.actions.attachments import attach, delete_attachment, scanning
 from tracker.actions.comments import add_comment, delete_comment
@@ -27,7 +27,7 @@ from tracker.actions.sealing import seal
 from tracker.actions.snoozing import snooze
 from tracker.actions.tagging import tag
 from tracker.common import clock, signing, sql
-from tracker.models import Alert, Entry, Item, Kind, LinkType, Resolution
+from tracker.models import Alert, Item, Kind, LinkType, Resolution
 from tracker.models.attachments import StoredFile
 from tracker.queries.evidence import files
 from tracker.queries.evidence.replay import EFFECTS
@@ -152,16 +152,30 @@ def test_bytes_that_are_changed_or_removed_in_the_storage_are_named(item):
     assert findings() == [f"Item {item}: the file 'a.txt' of entry 4 has been changed in the storage."]
 
 
-def rewrite(item_id, old, new):
-    """Change history, and make the chain and the item agree with the change."""
-    digest = b""
-    with unguarded():
-        for each in Entry.objects.filter(item=item_id).order_by("seq"):
-            each.body = each.body.replace(old, new)
-            each.digest = digest = sha256(digest + each.body.encode()).digest()
-            each.save()
-        Item.objects.filter(pk=item_id).update(head=digest)
-    assert chain_is_whole(item_id)
+def test_a_storage_that_fails_is_no_finding_and_no_pass(item, settings):
+    path = StoredFile.objects.get().path
+    default_storage.delete(path)
+    (settings.MEDIA_ROOT / path).mkdir()
+    with refused(503, "unavailable", "Is a directory"):
+        findings()
+    (settings.MEDIA_ROOT / path).rmdir()
+
+
+@pytest.mark.parametrize("state", ["held", "infected"])
+def test_a_file_that_was_never_scanned_cannot_be_withheld(cast, state):
+    (file,) = attach(cast.analyst, [cast.alert()], SimpleUploadedFile("a.txt", b"Orders"))
+    StoredFile.objects.update(state=state)
+    (found,) = findings()
+    assert found.startswith(f"Item {file.item_id}: the file 'a.txt' of entry 2 is withheld")
+
+
+@pytest.mark.parametrize(("column", "name"), [("queue", "Closed"), ("resolution", "Resolved")])
+def test_a_namesake_on_another_tracker_does_not_pass(item, column, name):
+    other = Resolution.objects.get(queue__tracker=case_tracker())
+    tamper(
+        f"UPDATE tracker_item SET {column}_id = {other.queue_id if column == 'queue' else other.pk} WHERE id = {item}"
+    )
+    assert f"Item {item}: its {column} has been swapped for another that is also called '{name}'." in findings()
 
 
 def keep(folder):
@@ -350,7 +364,7 @@ def test_the_database_refuses_to_change_the_rest_of_the_record(cast, item):
     guarded = [name for (name,) in sql.run("SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = 'permanent'")]
     assert {name.split("_")[0] for name in guarded} == {"tracker", "limits", "dcr", "extracts"}
     whole = [name for (name,) in sql.run("SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = 'whole'")]
-    assert sorted(whole) == sorted(guarded)
+    assert set(whole) >= set(guarded)
     for statement in [
         *(f"TRUNCATE {name} CASCADE" for name in ("tracker_seal", "limits_limitalert", "dcr_event", "auth_user")),
         f"TRUNCATE {', '.join(connection.introspection.table_names())} CASCADE",

@@ -39,7 +39,12 @@ def is_signed(text: str, signature: str, key: str) -> bool:
     return True
 
 
-def parse_key(text: str) -> str:
+def trusted_keys(*others: str) -> set[str]:
+    """None is ever taken from the database."""
+    return {public_key(), *map(_parse_key, [*settings.RETIRED_SEAL_KEYS, *others])}
+
+
+def _parse_key(text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{64}", key := text.strip().lower()):
         raise Invalid("A public key is 64 hexadecimal digits.")
     return key

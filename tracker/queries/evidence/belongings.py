@@ -25,6 +25,7 @@ class Belongings:
         self._item, self._faults = item, faults
         self._comments: dict[int, bool] = {}
         self._files: dict[int, tuple[Body, Any]] = {}
+        self._judged: set[int] = set()
 
     def meet(self, body: Body, alerts: list[Any], comments: list[Any], files: list[Any]) -> Said | None:
         """Check the rows that have this entry's seq. Returns what its alert says, if that is as it was."""
@@ -54,6 +55,8 @@ class Belongings:
         for body, row in self._files.values():
             if row is None:
                 self._faults.append(f"{_file_of(body)} has been removed")
+            elif row.state != StoredFile.State.AVAILABLE and not row.awaits_verdict and row.id not in self._judged:
+                self._faults.append(f"{_file_of(body)} is withheld, but its history has no verdict of the virus scan")
 
     def _alert(self, body: Body, row: Any) -> Said | None:
         if row is None:
@@ -88,6 +91,7 @@ class Belongings:
 
     def _scanned(self, data: dict[str, Any]) -> None:
         state = StoredFile.State.INFECTED if data["threat"] else StoredFile.State.AVAILABLE
+        self._judged.add(data["attachment"])
         if data["attachment"] in self._files:
             body, row = self._files[data["attachment"]]
             if row and (row.state, row.threat or None) != (state, data["threat"]):

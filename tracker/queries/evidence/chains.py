@@ -29,7 +29,8 @@ _ENTRIES = f"SELECT item_id, seq, {_time('at')}, user_id, kind, body, digest FRO
 _ALERTS = f"SELECT item_id, seq, tracker_id, {_time('received_at')}, outcome, sender, body FROM tracker_alert"
 _COMMENTS = "SELECT item_id, seq, text, salt FROM tracker_comment"
 _FILES = f"""
-    SELECT item_id, seq, held.id, name, uploader, user_id, {_time("at")}, size, digest, state, threat
+    SELECT item_id, seq, held.id, name, uploader, user_id, {_time("at")}, size, digest, state, threat,
+        scan_at IS NOT NULL AS awaits_verdict
     FROM tracker_attachment held LEFT JOIN tracker_storedfile file ON file.id = file_id
 """
 _LINKS = """

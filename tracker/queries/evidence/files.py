@@ -6,6 +6,7 @@ from hashlib import sha256
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
+from tracker.common.errors import Unavailable
 from tracker.models.attachments import Attachment, StoredFile
 from tracker.queries.evidence import findings
 from tracker.queries.evidence.belongings import SALT_LENGTH
@@ -18,6 +19,7 @@ class Reading:
     def __init__(self, file: StoredFile) -> None:
         salted, plain = sha256(file.salt.encode()), sha256()
         self.fault = self.sha256 = ""
+        self.failure: OSError | None = None
         try:
             with default_storage.open(file.path) as content:
                 for chunk in content.chunks():
@@ -26,7 +28,7 @@ class Reading:
         except FileNotFoundError:
             self.fault = "has been removed from the storage"
         except OSError as error:
-            self.fault = f"cannot be read ({error.strerror})"
+            self.fault, self.failure = "could not be read from the storage", error
         else:
             self.sha256 = plain.hexdigest()
             if salted.hexdigest() != file.digest or len(file.salt) != SALT_LENGTH:
@@ -43,7 +45,11 @@ def check(progress: Callable[[int], None]) -> Iterator[Finding]:
     while files := list(held().filter(pk__gt=last).order_by("pk")[:1000]):
         last = files[-1].pk
         for file in files:
-            if fault := Reading(file).fault:
+            reading = Reading(file)
+            if reading.failure:
+                # A storage that is away says nothing about the record, and would say it slowly for every file.
+                raise Unavailable(f"The check is unfinished, since {file.path} cannot be read: {reading.failure}")
+            if reading.fault:
                 for item, seq, name in file.attachments.order_by("item").values_list("item", "seq", "name"):
-                    yield findings.of_item(item, f"the file {quoted(name)} of entry {seq} {fault}")
+                    yield findings.of_item(item, f"the file {quoted(name)} of entry {seq} {reading.fault}")
             progress(done := done + 1)

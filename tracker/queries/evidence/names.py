@@ -20,6 +20,11 @@ class Names:
             "link": dict(LinkType.objects.values_list("pk", "name")),
             "backlink": dict(LinkType.objects.values_list("pk", "complement")),
         }
+        self.owners: dict[str, dict[int, int]] = {
+            "queue": dict(Queue.objects.values_list("pk", "tracker")),
+            "resolution": dict(Resolution.objects.values_list("pk", "queue")),
+        }
+        """These names are unique only within a tracker, and within a queue."""
         self.final_queues = set(Queue.objects.filter(state=Queue.State.FINAL).values_list("pk", flat=True))
         self.builtin_trackers = set(Tracker.objects.exclude(builtin="").values_list("pk", flat=True))
         self._former = {(each.kind, each.row_id, each.name): each for each in FormerName.objects.all()}

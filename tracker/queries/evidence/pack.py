@@ -8,12 +8,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from tracker.access import Access
-from tracker.common import clock, sql
+from tracker.common import clock, signing, sql
 from tracker.common.merkle import Tree
-from tracker.models import Entry, Item
+from tracker.models import Item
 from tracker.models.attachments import Attachment, StoredFile
 from tracker.models.seals import Seal
 from tracker.queries import links
+from tracker.queries.evidence import sealed
 from tracker.queries.evidence.chains import Chains
 from tracker.queries.evidence.files import Reading
 from tracker.queries.evidence.names import Names
@@ -51,6 +52,7 @@ class Pack:
         self._names = Names()
         self._read: dict[int, Reading] = {}
         self._seal = lru_cache(2)(_opened)
+        self._falsely_sealed: set[int] = set()
 
     def cover(self, item_id: int) -> Cover | None:
         """Ask before reading the item, whose history then reaches at least as far."""
@@ -58,14 +60,17 @@ class Pack:
         holding = Seal.objects.filter(items__contains=[item_id]).order_by((F("number") + 0).desc())
         if (number := holding.values_list("number", flat=True).first()) is None:
             return None
-        seal, heads, tree = self._seal(number)
+        if (opened := self._seal(number)) is None:
+            self._falsely_sealed.add(item_id)
+            return None
+        seal, heads, tree = opened
         start = f"{item_id} "
         places = (place for place, head in enumerate(heads) if head.startswith(start))
         return next((Cover(seal, heads[place], list(tree.path(place))) for place in places), None)
 
-    def agrees(self, item: Item, cover: Cover | None) -> bool:
-        """Whether the item, its rows and its sealed head agree with its chain. The reasons may name hidden items."""
-        if cover and not Entry.objects.filter(item=item, seq=cover.seq, digest=_bytes(cover.digest)).exists():
+    def agrees(self, item: Item) -> bool:
+        """Whether the item, its rows and its seals agree with its chain. The reasons may name hidden items."""
+        if item.pk in self._falsely_sealed or sealed.is_contradicted(item.pk):
             return False
         for is_fresh in False, True:
             with sql.snapshot():
@@ -84,13 +89,13 @@ class Pack:
                 yield each, self._read.get(each.file_id)
 
 
-def _bytes(digest: str) -> bytes:
-    return bytes.fromhex(digest) if len(digest) == 64 else b""
-
-
-def _opened(number: int) -> tuple[Signed, list[str], Tree]:
+def _opened(number: int) -> tuple[Signed, list[str], Tree] | None:
+    """None, unless this installation signed it as it stands."""
     statement, signature, lines = Seal.objects.values_list("statement", "signature", "heads").get(number=number)
     heads = lines.splitlines()
+    said = sealed.authentic(Signed(statement, signature, heads))
+    if said is None or said.key not in signing.trusted_keys():
+        return None
     return Signed(statement, signature), heads, Tree(heads)
 
 

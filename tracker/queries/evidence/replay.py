@@ -181,6 +181,7 @@ class Replay:
             if getattr(item, column) != value:
                 yield _differs("list of tags" if column == "tags" else column, getattr(item, column), value)
         assignee_type, assignee = self.assignee
+        owners = {"queue": item.tracker_id, "resolution": item.queue_id}
         for label, kind, pk, name in (
             ("queue", "queue", item.queue_id, self.queue),
             ("closed_from", "queue", item.closed_from_id, self.source if closed else None),
@@ -190,6 +191,8 @@ class Replay:
         ):
             if not names.means(kind, pk, name):
                 yield _differs(label, names.of(kind, pk), name)
+            elif pk is not None and kind in owners and names.owners[kind].get(pk) != owners[kind]:
+                yield f"its {label} has been swapped for another that is also called {quoted(name)}"
         if (severity := _SEVERITIES.get(item.severity, item.severity)) != self.severity:
             yield _differs("severity", severity, self.severity)
         if self.movers is not None and item.moved_by_id not in self.movers:

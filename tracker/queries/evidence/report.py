@@ -52,7 +52,7 @@ class Report:
             links=links.of_item(access, item)[::-1],
             files=list(pack.files(item_id, item.revision)),
             cover=cover,
-            agrees=pack.agrees(item, cover),
+            agrees=pack.agrees(item),
         )
         later = Alert.objects.filter(item=item).order_by("seq").values_list("seq", flat=True)
         last = later[MOST_ALERTS - 1 :].first() or item.revision

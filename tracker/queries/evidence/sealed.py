@@ -33,6 +33,21 @@ _REACH = """
     FROM known FULL JOIN tracker_item ON id = item WHERE seq IS DISTINCT FROM revision ORDER BY 1
 """
 
+# A worker seals whatever it finds, so the newest seal of a chain that has been rewritten agrees with it.
+_CONTRADICTS = """
+    SELECT FROM tracker_item item JOIN tracker_seal ON items @> ARRAY[%s::bigint]
+        LEFT JOIN tracker_entry entry ON item_id = item.id AND seq = seqs[array_position(items, item.id)]
+    WHERE item.id = %s AND strpos(
+        E'\\n' || heads || E'\\n',
+        E'\\n' || concat_ws(' ', item.id, seq, encode(digest, 'hex'), tracker_id, audience_id) || E'\\n'
+    ) = 0 LIMIT 1
+"""
+
+
+def is_contradicted(item_id: int) -> bool:
+    """Whether any seal has another head for this item. Their signatures are left to `Sealed`."""
+    return bool(sql.run(_CONTRADICTS, item_id, item_id))
+
 
 def reach() -> Iterator[Finding]:
     """Finds what is gone without a trace, and what was added where no seal would ever cover it."""
@@ -47,7 +62,7 @@ def reach() -> Iterator[Finding]:
 
 
 class Sealed:
-    """`keys` are the public keys to trust. None is ever taken from the database."""
+    """`keys` are the public keys to trust."""
 
     def __init__(self, keys: Collection[str]) -> None:
         self._keys, self._strange_keys = keys, set[str]()
@@ -63,7 +78,7 @@ class Sealed:
                         f"Seal {number + 1}" if row.number == number + 2 else f"Seals {number + 1} to {row.number - 1}"
                     )
                     yield Finding(gone, "removed")
-                if (statement := _authentic(seal)) is None:
+                if (statement := authentic(seal)) is None:
                     yield Finding(name, "it has been changed since it was signed")
                 else:
                     yield from self._signer(name, statement)
@@ -83,7 +98,7 @@ class Sealed:
     def check_kept(self, path: Path) -> Iterator[Finding]:
         for line, seal in _read(path):
             self.kept += 1
-            if (statement := _authentic(seal)) is None:
+            if (statement := authentic(seal)) is None:
                 yield Finding(f"{path}, line {line}", "this seal has been changed since it was signed")
                 continue
             name = f"Kept seal {statement.number}"
@@ -105,7 +120,7 @@ class Sealed:
             )
 
 
-def _authentic(seal: Signed) -> Statement | None:
+def authentic(seal: Signed) -> Statement | None:
     """Its statement, if the key that it names signed it, and its heads are those that were signed."""
     try:
         statement = seal.read()

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from django.conf import settings
-
 from tracker.common import signing, sql
 from tracker.common.errors import Invalid
 from tracker.models import Item, Kind
@@ -35,8 +33,7 @@ class Verification:
     def __init__(
         self, kept: Iterable[Path] = (), keys: Iterable[str] = (), progress: Progress = lambda *_: None
     ) -> None:
-        trusted = {signing.public_key(), *map(signing.parse_key, [*settings.RETIRED_SEAL_KEYS, *keys])}
-        self._kept, self._progress, self._sealed = list(kept), progress, sealed.Sealed(trusted)
+        self._kept, self._progress, self._sealed = list(kept), progress, sealed.Sealed(signing.trusted_keys(*keys))
         self.counts: dict[str, int] = {}
         self.notes: list[str] = []
 
