@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 
 from config import environment
 
@@ -40,7 +40,6 @@ app.add_defaults(
         "task_ignore_result": True,
         # The names of control queues are longer than PGMQ allows.
         "worker_enable_remote_control": False,
-        "worker_hijack_root_logger": False,
         # Each sweep adds itself.
         "beat_schedule": {},
         "beat_scheduler": "django_celery_beat.schedulers:DatabaseScheduler",
@@ -49,3 +48,8 @@ app.add_defaults(
     }
 )
 app.autodiscover_tasks()
+
+
+@signals.setup_logging.connect
+def _keep_our_logging(**signal: Any) -> None:
+    """While this signal has a receiver, Celery adds no handlers or formats of its own."""

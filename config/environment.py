@@ -72,3 +72,6 @@ CLAMAV_URL = env.str("CLAMAV_URL", default="")
 # `up` gives one to all the processes that it starts.
 SESSION_ID = env.str("ACTION_TRACKER_SESSION_ID", default="") or str(uuid4())
 LIMITS_POOL_SIZE = max(env.int("ACTION_TRACKER_LIMITS_POOL_SIZE", default=4), 1)
+METRICS_TOKEN = env.str("ACTION_TRACKER_METRICS_TOKEN", default="").strip()
+if 0 < len(METRICS_TOKEN) < 16:
+    raise Invalid("ACTION_TRACKER_METRICS_TOKEN needs at least 16 characters.")

@@ -1,8 +1,8 @@
 """Lets one beat tick at a time. The lock is its connection's, so another takes over when it dies."""
 
+import logging
 import os
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +11,8 @@ import psycopg
 
 from config import environment
 from tracker.common.errors import Unavailable
+
+logger = logging.getLogger(__name__)
 
 _LOCK = int.from_bytes(b"beat")
 _EVERY_SECONDS = 2
@@ -23,10 +25,10 @@ def wait_for_turn() -> None:
         # A machine that freezes or drops off the network closes no connection.
         connection.execute("SET idle_session_timeout = '30s'")
         if not _leads(connection):
-            print("Another beat is ticking. This one stands by.", file=sys.stderr)
+            logger.info("Another beat is ticking. This one stands by.")
             while not _leads(connection):
                 time.sleep(_EVERY_SECONDS)
-            print("This beat takes over.", file=sys.stderr)
+            logger.info("This beat takes over.")
     except psycopg.OperationalError as error:
         raise Unavailable(f"Beat cannot reach the database: {error}") from error
     threading.Thread(target=_stay_in_touch, args=[connection], daemon=True).start()
@@ -41,5 +43,5 @@ def _stay_in_touch(connection: psycopg.Connection) -> None:
         while True:
             time.sleep(_EVERY_SECONDS)
             connection.execute("SELECT")
-    print("Beat has lost the database, and with it its turn.", file=sys.stderr)
+    logger.error("Beat has lost the database, and with it its turn.")
     os.kill(os.getpid(), signal.SIGKILL)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from config import environment, sign_in
+from config import environment, logs, sign_in
 from config.unfold import UNFOLD as UNFOLD
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -182,17 +182,5 @@ SPECTACULAR_SETTINGS = {
 SESSION_ID = environment.SESSION_ID
 LIMITS_POOL_SIZE = environment.LIMITS_POOL_SIZE
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        # A 4xx is the caller's news, not the operator's.
-        "django.request": {"level": "ERROR"},
-        # Below this level they write whole addresses and headers, which may hold secrets.
-        **{name: {"level": "WARNING"} for name in ("httpx", "httpcore", "urllib3", "botocore")},
-    },
-}
+METRICS_TOKEN = environment.METRICS_TOKEN
+LOGGING = logs.configuration()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from uuid import uuid4
 
+from config import logs
 from config.embedded import listening, up
 from config.embedded.home import Home
 from config.embedded.postgres import Cluster
@@ -32,6 +33,7 @@ def main(role: str, arguments: Sequence[str]) -> None:
 
 
 def run(role: str, host: str = "", port: int = 0, processes: int | None = None) -> None:
+    logs.start("supervisor")
     up.stop_on_signals()
     environment = {"ACTION_TRACKER_SESSION_ID": str(uuid4()), **os.environ, "ACTION_TRACKER_HOST": host}
     cluster = None if environment.get("DATABASE_URL") else Cluster(Home.current())

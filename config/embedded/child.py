@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+from config import logs
 from tracker.common.errors import Refusal
 
 HOLDS_REAL_DATA = 3
@@ -63,6 +64,11 @@ def web(descriptor: str) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
+    config.load()
+    from tracker.actions import pulses
+    from tracker.live.hub import hub
+
+    pulses.keep_up(hub.pulse)
     # Not uvicorn's `fd` option, which takes any socket for a Unix one, and so leaves TCP_NODELAY off.
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
@@ -102,6 +108,7 @@ if __name__ == "__main__":
     threading.Thread(target=_die_with_the_supervisor, daemon=True).start()
     roles: list[Callable[..., None]] = [prepare, prepare_role, prepare_demo, web, worker, beat]
     try:
+        logs.start(sys.argv[1])
         {role.__name__: role for role in roles}[sys.argv[1]](*sys.argv[2:])
     except Refusal as refusal:
         sys.exit(refusal.detail)

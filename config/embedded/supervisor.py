@@ -1,5 +1,6 @@
 """Starts child processes, restarts those that die, and stops them."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -9,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 8
 _HEALTHY_AFTER_SECONDS = 30
@@ -55,7 +58,7 @@ class Supervisor:
         for child in self._children:
             if child.restart_at is None and (status := child.process.poll()) is not None:
                 how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-                print(f"The {child.arguments[0]} process {how}. Restarting it.", file=sys.stderr)
+                logger.error("The %s process %s. Restarting it.", child.arguments[0], how)
                 _bury(child.process)
                 if now - child.started > _HEALTHY_AFTER_SECONDS:
                     child.pause = 0

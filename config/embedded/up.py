@@ -2,6 +2,7 @@
 
 import argparse
 import http.client
+import logging
 import os
 import signal
 import socket
@@ -13,12 +14,15 @@ from types import FrameType
 from typing import NoReturn
 from uuid import uuid4
 
+from config import logs
 from config.embedded import listening, locks
 from config.embedded.child import HOLDS_REAL_DATA
 from config.embedded.home import VARIABLE, Home
 from config.embedded.postgres import Cluster
 from config.embedded.supervisor import Child, Supervisor
 from tracker.common.errors import Conflict, Unavailable
+
+logger = logging.getLogger(__name__)
 
 DESCRIPTION = "Starts the database, the web server, a worker and the scheduler. Ctrl-C stops them all."
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -46,6 +50,7 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def run(*, demo: bool, host: str, port: int) -> None:
+    logs.start("supervisor")
     stop_on_signals()
     environment = dict(os.environ)
     if not demo:
@@ -110,12 +115,12 @@ def keep_running(cluster: Cluster | None, supervisor: Supervisor) -> NoReturn:
 
 def _restart_the_dead(cluster: Cluster | None, supervisor: Supervisor) -> None:
     if cluster and not cluster.postmaster():
-        print("PostgreSQL has stopped. Restarting it.", file=sys.stderr)
+        logger.error("PostgreSQL has stopped. Restarting it.")
         try:
             cluster.ensure_running()
         except Unavailable as failure:
             # A full disk, say, can be put right while we keep trying.
-            print(failure.detail, file=sys.stderr)
+            logger.error("%s", failure.detail)
             time.sleep(5)
     supervisor.restart_the_dead()
 

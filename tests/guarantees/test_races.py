@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 from django.db import IntegrityError, OperationalError, transaction
 
+from tests.support.cast import SYSTEM
 from tests.support.engine import chain_is_whole, configure, counts_are_true, kinds
 from tests.support.racing import behind, finish, meeting_after, start, together
 from tracker.access import Access
@@ -18,6 +19,7 @@ from tracker.common import sql
 from tracker.common.errors import Unavailable
 from tracker.models import Alert, Change, Item, Receipt
 from tracker.queries import feed
+from tracker.queries.reconciliation import days
 
 CLIENTS = 16
 
@@ -53,6 +55,8 @@ def assert_one_item_with(alerts):
     assert (item.issue_count, Alert.objects.filter(item=item).count()) == (alerts, alerts)
     assert chain_is_whole(item.pk)
     assert counts_are_true()
+    access = Access(SYSTEM)
+    assert {line.difference for line in days.lines(access, days.Scope.parse(access, {}))} == {0}
 
 
 def race_on_one_key(cast, monkeypatch):

@@ -1,4 +1,4 @@
-"""What each role gets from the reconciliation."""
+"""What each role gets from the reconciliation and the status."""
 
 from tests.support.surfaces import Case, ask
 from tracker.actions.creation import create_item
@@ -19,6 +19,9 @@ CASES = [
     Case("api:reconciliation-download", "get", (401, 200, 200, 200), shows="LateTrade"),
     Case("api:reconciliation-alerts", "get", (401, 404, 200, 200), shows="SECRET.L", query=DAY),
     Case("api:rejected-bytes", "get", (401, 403, 403, 200)),
+    Case("status", "get", (302, 403, 403, 200), shows="LateTrade"),
+    Case("metrics", "get", (401, 403, 403, 200), shows="LateTrade"),
+    Case("api:system-status", "get", (401, 403, 403, 200), shows="LateTrade"),
 ]
 
 
@@ -31,7 +34,10 @@ def test_each_role_gets_only_what_it_may_see(cast):
             answer = ask(cast, role, case, known)
             assert answer.status_code == status, (case, role)
             if case.shows:
-                assert (case.shows.encode() in answer.getvalue()) == (role in ROLES[2:]), (case, role)
+                assert (case.shows.encode() in answer.getvalue()) == (status == 200 and role != "stranger"), (
+                    case,
+                    role,
+                )
 
 
 def test_only_an_administrator_reads_why_an_alert_was_rejected_or_those_for_no_tracker(cast):

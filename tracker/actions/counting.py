@@ -48,7 +48,7 @@ def _settle_some() -> bool:
         ), summed AS (
             INSERT INTO tracker_alerttotal AS total (tracker_id, outcome, alerts)
             SELECT tracker_id, outcome, sum(alerts) FROM (TABLE counted UNION ALL TABLE outdated) changes
-            WHERE {spans.IS_CHECKED} GROUP BY 1, 2
+            WHERE outcome = '{spans.RECEIVED}' OR {spans.IS_CHECKED} GROUP BY 1, 2
             ON CONFLICT (tracker_id, outcome) DO UPDATE SET alerts = total.alerts + excluded.alerts
         )
         SELECT FROM unsettled

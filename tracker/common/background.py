@@ -2,14 +2,36 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from celery import current_app, shared_task
 from django.db import connection
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Runs:
+    """How a sweep has fared in this process. The times are monotonic."""
+
+    every: int
+    ran_at: float | None = None
+    failed_at: float | None = None
+    error: str = ""
+
+    def fail(self, error: Exception) -> None:
+        # Only its kind, since the message may quote anything.
+        self.error, self.failed_at = type(error).__name__, time.monotonic()
+
+
+sweeps: dict[str, Runs] = {}
+_running: ContextVar[Runs | None] = ContextVar("running", default=None)
 
 
 def sweep(seconds: int) -> Callable[[Callable[[], None]], Any]:
@@ -20,9 +42,26 @@ def sweep(seconds: int) -> Callable[[Callable[[], None]], Any]:
         # One that has not started when the next is due is dropped, so none pile up while the worker is away.
         entry = {"task": name, "schedule": seconds, "options": {"expire_seconds": seconds}}
         current_app.conf.beat_schedule[name.removeprefix("tracker.tasks.")] = entry
-        return shared_task(name=name, ignore_result=True)(function)
+        runs = sweeps[name.removeprefix("tracker.tasks.")] = Runs(seconds)
+        return shared_task(name=name, ignore_result=True)(_noting(runs, function))
 
     return register
+
+
+def _noting(runs: Runs, function: Callable[[], None]) -> Callable[[], None]:
+    @wraps(function)
+    def run() -> None:
+        outer = _running.set(runs)
+        try:
+            function()
+        except Exception as error:
+            runs.fail(error)
+            raise
+        finally:
+            _running.reset(outer)
+        runs.ran_at = time.monotonic()
+
+    return run
 
 
 class Lanes:
@@ -38,12 +77,14 @@ class Lanes:
         with self._choosing:
             if key not in self._busy:
                 self._busy.add(key)
-                self._threads.submit(self._run, key, job)
+                self._threads.submit(self._run, key, job, _running.get())
 
-    def _run(self, key: Hashable, job: Callable[[], object]) -> None:
+    def _run(self, key: Hashable, job: Callable[[], object], started_by: Runs | None) -> None:
         try:
             job()
-        except Exception:
+        except Exception as error:
+            if started_by:
+                started_by.fail(error)
             logger.exception("The %s of %s was interrupted", self._name, key)
         finally:
             self._busy.discard(key)

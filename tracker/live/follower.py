@@ -24,17 +24,18 @@ class Follower:
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
         self._patience = patience
         self._position: int | None = None
+        self.is_behind = False
 
     def turn(self, viewers: Collection[Viewer]) -> dict[Viewer, list[str] | Refusal]:
         """For each viewer that has any, its frames or the reason to close it."""
         if feed.has_unnumbered():
             number_changes()
         position = feed.last_position() if self._position is None else self._position
-        changed, position = feed.unsafe_changed_after(position, CHANGES_A_ROUND)
+        changed, reached = feed.unsafe_changed_after(position, CHANGES_A_ROUND)
         round_ = Round(frozenset(changed), catalog.current(), self._patience)
         signed_in = _open_sessions(viewers)
         # Up to here a failure costs nothing, since the next turn reads the same changes again.
-        self._position = position
+        self._position, self.is_behind = reached, reached - position >= CHANGES_A_ROUND
 
         results: dict[Viewer, list[str] | Refusal] = {}
         for viewer in viewers:

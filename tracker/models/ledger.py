@@ -62,7 +62,7 @@ class AlertCount(models.Model):
 
 
 class AlertTotal(models.Model):
-    """The sum of a tracker's counts of one kind, over all the spans that can be checked."""
+    """The sum of a tracker's counts of one kind. Outcomes from before alerts were counted are left out."""
 
     tracker_id = models.BigIntegerField()
     outcome = models.TextField()

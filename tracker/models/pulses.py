@@ -2,6 +2,8 @@
 
 from django.db import models
 
+EVERY_SECONDS = 5
+
 
 class Pulse(models.Model):
     class Role(models.TextChoices):

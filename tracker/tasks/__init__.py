@@ -6,9 +6,9 @@ from tracker import demo
 from tracker.actions import locks, overdue, releasing, snoozing, upkeep
 from tracker.common.actor import Actor
 from tracker.common.background import sweep
-from tracker.tasks import accounts, archive, attachments, bulk, ledger, notifications, reports, sealing
+from tracker.tasks import accounts, archive, attachments, bulk, ledger, notifications, pulses, reports, sealing
 
-__all__ = ["accounts", "archive", "attachments", "bulk", "ledger", "notifications", "reports", "sealing"]
+__all__ = ["accounts", "archive", "attachments", "bulk", "ledger", "notifications", "pulses", "reports", "sealing"]
 
 
 @sweep(seconds=5)

@@ -12,7 +12,7 @@ from tracker.common import clock
 from tracker.common.web import bearer_secret, token_secret
 from tracker.models import Token
 
-_FOR_PROGRAMS = ("/api/", "/odata/", "/limits/rest/", "/limits/v1/")
+_FOR_PROGRAMS = ("/api/", "/odata/", "/limits/rest/", "/limits/v1/", "/metrics")
 
 
 class TokenRequests:

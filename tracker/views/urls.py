@@ -17,6 +17,7 @@ from tracker.views import (
     reports,
     rules,
     saved_views,
+    status,
     zones,
 )
 
@@ -34,6 +35,7 @@ urlpatterns = [
     *audit.routes,
     *home.routes,
     *reconciliation.routes,
+    *status.routes,
     *reports.routes,
     *bulk.routes,
     *dialogs.routes,
