@@ -176,6 +176,14 @@ def test_cancelling_and_losing_the_right_leave_the_rest_alone(cast):
     assert jobs.reasons(Access(cast.analyst), demoted)[0]["sentence"] == "You may no longer see this item."
 
 
+def test_a_job_stops_when_its_user_is_deactivated(cast):
+    ids = raised(cast, 7)
+    job = bulk.start(cast.analyst, INVESTIGATE, Choice(ids))
+    configure(cast.user("analyst"), is_active=False)
+    assert (finished(job).state, job.cause, job.done) == ("stopped", "This account is not active.", 3)
+    assert found(cast.supervisor, queue="Open") == ids[:2:-1]
+
+
 def test_items_that_share_a_key_hand_it_on_among_themselves(cast):
     ids = []
     for _ in range(3):

@@ -7,11 +7,13 @@ from itertools import product
 import pytest
 from django.db import connection, transaction
 
-from tests.support.engine import configure, counts_are_true, found, kinds, transition
+from tests.support.cast import SYSTEM
+from tests.support.engine import configure, counts_are_true, found, kinds, queue, transition
 from tests.support.evidence import findings
 from tests.support.hooks import name_hooks, own_registry, register
+from tests.support.rules import hours_later
 from tracker import public
-from tracker.actions import bulk
+from tracker.actions import bulk, overdue
 from tracker.actions.bulk import orders, stepping
 from tracker.common import exactjson, sql
 from tracker.models import Comment, Entry, Item
@@ -137,6 +139,16 @@ def test_a_job_leaves_what_single_transitions_leave(cast):
     assert together[0] == {ids[1]: "vetoed", ids[3]: "hook_failed"}
 
 
+def test_items_that_go_overdue_together_fare_as_each_would_alone(cast, monkeypatch):
+    cast.send(*({"sym": fate, "payload": {"fate": fate}} for fate in FATES))
+    name_hooks(queue("Open"), "ttl_hooks", {"name": "transition", "transition": "Investigate"}, "moody", *SHIPPED)
+    with hours_later(5):
+        together = aftermath(cast, partial(overdue.mark_overdue, SYSTEM))
+        monkeypatch.setattr(overdue, "_HOOKED_TOGETHER", 1)
+        assert together == aftermath(cast, partial(overdue.mark_overdue, SYSTEM))
+    assert together[0] == len(FATES)
+
+
 def test_the_statements_do_not_grow_with_the_items(cast, statements):
     name_hooks(cast.tracker, "new_item_hooks", "later", "moody", *SHIPPED[:3])
     name_hooks(transition("Investigate"), "hooks", "require_assignee", *SHIPPED)
@@ -166,9 +178,12 @@ def test_a_hook_that_asks_the_database_finds_all_that_came_before_it(cast, way):
 
     name_hooks(cast.tracker, "new_item_hooks", SHIPPED[0], "count")
     name_hooks(transition("Investigate"), "hooks", "count")
+    name_hooks(queue("Open"), "ttl_hooks", "count")
     ids = [each.item for each in cast.send(*({"sym": sym} for sym in "ABC"))]
-    bulk.take_turn(bulk.start(cast.analyst, orders.Transition("Investigate"), Choice(ids)).pk)
-    assert list(Comment.objects.order_by("pk").values_list("text", flat=True)) == [f"Seen {n}" for n in "123210"]
+    with hours_later(5):
+        overdue.mark_overdue(SYSTEM)
+        bulk.take_turn(bulk.start(cast.analyst, orders.Transition("Investigate"), Choice(ids)).pk)
+    assert list(Comment.objects.order_by("pk").values_list("text", flat=True)) == [f"Seen {n}" for n in "123333210"]
 
 
 def test_what_a_vetoed_hook_left_for_the_commit_is_dropped(cast, django_capture_on_commit_callbacks):

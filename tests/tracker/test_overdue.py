@@ -130,6 +130,7 @@ def test_a_ttl_is_no_way_round_four_eyes(cast):
 def test_a_backlog_in_one_queue_does_not_hold_up_another(cast, monkeypatch):
     monkeypatch.setattr(overdue, "SWEEP_SECONDS", 0)
     configure(queue("Investigating"), ttl=timedelta(hours=1))
+    monkeypatch.setattr(overdue, "_HOOKED_TOGETHER", 1)
     name_hooks(queue("Open"), "ttl_hooks", "assign")
     with after():
         *_, last = cast.send(*({"sym": sym} for sym in "ABCD"))
@@ -137,7 +138,8 @@ def test_a_backlog_in_one_queue_does_not_hold_up_another(cast, monkeypatch):
     assert (sweep(days=1), cast.item(last.item).overdue) == (2, True)
 
 
-def test_two_schedulers_run_each_items_hooks_once(committed_cast):
+def test_two_schedulers_run_each_items_hooks_once(committed_cast, monkeypatch):
+    monkeypatch.setattr(overdue, "_HOOKED_TOGETHER", 2)
     pause, events = meeting_after(lambda: None, 2), recorder()
 
     @register

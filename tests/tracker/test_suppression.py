@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
@@ -6,6 +8,7 @@ from tests.support import racing
 from tests.support.cast import SYSTEM
 from tests.support.engine import configure, counts_are_true, kinds, refused, transition
 from tests.support.evidence import findings
+from tests.support.hooks import name_hooks
 from tests.support.rules import HOUR, hours_later, kept_ids, suppress
 from tests.support.webhook import deliver, firing, resolved
 from tracker.access import Access
@@ -135,6 +138,15 @@ def test_no_rule_hides_an_approval_or_an_alert_of_a_built_in_tracker(cast):
             configure(Suppression(tracker=tracker, name="No", reason="No.", ends_at=clock.now() + HOUR))
 
 
+def test_no_rule_hides_an_alert_that_hooks_send_for_approval(cast):
+    name_hooks(cast.tracker, "new_item_hooks", {"name": "transition", "transition": "Investigate"})
+    escalate = {"name": "transition", "transition": "Escalate", "when": {"large": True}}
+    name_hooks(transition("Investigate"), "hooks", escalate)
+    suppress(cast)
+    assert outcomes(cast, {"sym": "A"}, {"payload": {"large": True}}, {}) == ["suppressed", "created", "reissued"]
+    assert Item.objects.get().queue.name == "Escalated"
+
+
 @pytest.mark.parametrize(
     ("given", "saying"),
     [
@@ -224,13 +236,47 @@ def test_an_alert_that_is_still_firing_surfaces_when_the_last_window_ends(cast):
     assert findings() == []
 
 
-def test_a_repeat_after_the_window_raises_the_item_itself_and_the_sweep_adds_none(cast):
-    suppress(cast)
+def test_a_firing_alert_is_held_once_through_edits_and_comes_in_once(cast):
+    rule = suppress(cast)
     deliver(cast, firing())
-    with hours_later(2):
-        ((outcome, item_id),) = deliver(cast, firing())
+    with hours_later(0.5):
+        save_suppression(cast.supervisor, rule.pk, ends_at=clock.now() + HOUR)
+        assert deliver(cast, firing()) == [("resent", None)]
         surface_firing(SYSTEM)
-    assert (outcome, kinds(item_id)) == ("created", ["created"])
+    assert suppressed.counts([rule.pk])[rule.pk] == {"suppressed": 1, "held": 1}
+    with hours_later(2):
+        deliver(cast, firing())
+        surface_firing(SYSTEM)
+        assert release_all(cast.analyst, rule.pk) == (0, 0)
+    assert kinds(Item.objects.get().pk) == ["created"]
+
+
+def test_a_firing_alert_surfaces_when_its_rule_is_narrowed(cast):
+    rule = suppress(cast)
+    deliver(cast, firing(), firing(fingerprint="other"))
+    surface_firing(SYSTEM)
+    save_suppression(cast.supervisor, rule.pk, condition="key:other")
+    surface_firing(SYSTEM)
+    assert Item.objects.get().alertkey == "f1"
+
+
+def test_of_an_alert_that_started_anew_only_the_last_episode_can_surface(cast):
+    suppress(cast)
+    for notice in (firing, partial(firing, 5)):
+        deliver(cast, notice(), notice(fingerprint="over"))
+    deliver(cast, resolved(5, "over"))
+    with hours_later(2):
+        surface_firing(SYSTEM)
+    assert list(Item.objects.values_list("alertkey", "issue_count")) == [("f1", 1)]
+
+
+def test_an_item_that_an_ended_episode_reopens_is_told_of_the_end(cast):
+    configure(cast.tracker, persist_reissues=True)
+    item_id = cast.close(deliver(cast, firing())[0][1]).pk
+    suppress(cast)
+    deliver(cast, firing(5)), deliver(cast, resolved(5))
+    release(cast.analyst, kept_ids())
+    assert kinds(item_id)[-3:] == ["reopened", "reissued", "resolved"]
 
 
 def test_an_episode_that_ended_while_suppressed_says_so_when_it_is_released(cast):

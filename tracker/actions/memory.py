@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from django.db import transaction
+from django.db import DataError, transaction
 from django.db.models import Model
 from django.db.models.base import ModelState
 
@@ -20,6 +20,9 @@ from tracker.models import Item
 
 if TYPE_CHECKING:
     from tracker.actions.work import Work
+
+# Only for an item that is worked alone can a value which the database refuses be blamed on its hook.
+NOT_POSSIBLE = (sql.NeedsDatabase, DataError)
 
 _held: ContextVar["Work | None"] = ContextVar("held_in_memory", default=None)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from itertools import groupby
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from tracker import catalog
 from tracker.access import Access
@@ -99,7 +100,7 @@ def _go_on(actor: Actor, tracker: Tracker, pending: PendingRelease) -> int:
 
 
 def surface_firing(actor: Actor) -> None:
-    """Release the Alertmanager alerts that have outlasted their suppression. Their next repeat may be hours away."""
+    """Release the Alertmanager alerts that are still firing, and that no suppression in force matches any more."""
     Access(actor).require_administrator()
     holding = Episode.objects.exclude(held_by=None).values_list("tracker", flat=True).distinct()
     for tracker_id in holding:
@@ -116,17 +117,32 @@ def _surface(actor: Actor, tracker_id: int) -> int:
         return 0
     episodes.lock(tracker)
     in_force = rules.suppressing(known, tracker, clock.now())
-    freed = Episode.objects.filter(tracker=tracker).exclude(held_by=None).exclude(held_by__in=in_force)
-    firing = SuppressedAlert.objects.filter(pk__in=freed.values("suppressed")).select_related("rule")
+    unsure = Episode.objects.filter(tracker=tracker).exclude(held_by=None)
+    for rule in in_force:
+        unsure = unsure.exclude(held_by=rule, matched_as_of=rule.modified_at)
+    firing = SuppressedAlert.objects.filter(pk__in=unsure.values("suppressed")).select_related("rule")
     alerts = {alert.pk: alert for alert in suppressed.leading(firing.order_by("pk"), _batch_size(tracker))}
     # One window may begin where another ends.
     order = list(alerts)
     matched, _ = conditions.match(known, tracker, in_force, [content_of(each) for each in alerts.values()])
     for rule, places in matched.items():
         covered = [order[place] for place in places if alerts.pop(order[place], None)]
-        Episode.objects.filter(suppressed__in=covered).update(held_by=rule)
-    _let_in(actor, tracker, list(alerts.values()))
+        Episode.objects.filter(suppressed__in=covered).update(held_by=rule, matched_as_of=rule.modified_at)
+    over = _followed_by_another(list(alerts))
+    Episode.objects.filter(suppressed__in=over).update(held_by=None)
+    _let_in(actor, tracker, [alert for pk, alert in alerts.items() if pk not in over])
     return len(order)
+
+
+def _followed_by_another(alert_ids: list[int]) -> set[int]:
+    """Those whose episode must be over. Alertmanager sends no end for one that starts again between two deliveries."""
+    later = Episode.objects.filter(
+        Q(resolved_at=None) | Q(resolved_at__gte=OuterRef("suppressed__received_at")),
+        tracker=OuterRef("tracker"),
+        fingerprint=OuterRef("fingerprint"),
+        started_at__gt=OuterRef("started_at"),
+    )
+    return set(Episode.objects.filter(Exists(later), suppressed__in=alert_ids).values_list("suppressed", flat=True))
 
 
 def _batch_size(tracker: Tracker) -> int:
@@ -156,5 +172,6 @@ def _let_in(actor: Actor, tracker: Tracker, alerts: list[SuppressedAlert]) -> di
         sql.copy("tracker_release (alert_id, rule_id, at, actor, outcome, item_id)", rows)
         ended = episodes.released({pk: result.item for pk, result in results.items()})
         # An item that was open already may be firing for a later episode.
-        record_ends(actor, [end for pk, end in ended.items() if results[pk].outcome == Outcome.CREATED])
+        raised = Outcome.CREATED, Outcome.REOPENED
+        record_ends(actor, [end for pk, end in ended.items() if results[pk].outcome in raised])
     return results | {pk: Result(Outcome.RESENT, item_id) for pk, item_id in earlier.items()}

@@ -90,6 +90,11 @@ def check_value(value: Any, name: str, depth: int = 0) -> None:
             check_value(member, name, depth + 1)
 
 
+def has_values(found: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """An absent field counts as null."""
+    return all(found.get(name) == value for name, value in wanted.items())
+
+
 def leaves(value: dict[str, Any] | list[Any]) -> Iterator[str]:
     """The strings and numbers inside a value, as text."""
     for member in value.values() if isinstance(value, dict) else value:

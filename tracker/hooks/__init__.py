@@ -1,6 +1,7 @@
 """Extension points. Configuration names hooks and gives them options; packages supply the code."""
 
 from tracker.hooks.events import Event, Point, Veto
+from tracker.hooks.options import Named
 from tracker.hooks.registry import Hook, available, check, hook, resolve
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "TTL",
     "Event",
     "Hook",
+    "Named",
     "Point",
     "Veto",
     "available",

@@ -3,12 +3,25 @@
 import inspect
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import Any, NamedTuple, get_type_hints
+from enum import StrEnum
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
+
+
+class Named(StrEnum):
+    """Marks a text that names something, as in `Annotated[str, Named.GROUP]`."""
+
+    USER = "user"
+    GROUP = "group"
+    TRACKER = "tracker"
+    QUEUE = "queue"
+    TRANSITION = "transition"
+    RESOLUTION = "resolution"
+    LINK_TYPE = "link type"
 
 
 class Option(NamedTuple):
@@ -32,6 +45,7 @@ class Options:
             (each.name, constrained[each.name], msgspec.NODEFAULT if each.required else _copied(each.default))
             for each in self._listed
         ]
+        self._types = constrained
         shape = msgspec.defstruct("Options", fields, kw_only=True)
         self._decoder = msgspec.json.Decoder(shape, float_hook=exactjson.exact_number)
 
@@ -48,6 +62,23 @@ class Options:
             if each.required and each.name not in given:
                 raise Invalid(f"The option {each.name} is required.")
         return msgspec.structs.asdict(exactjson.loads(exactjson.encode(given), self._decoder))
+
+    def names_in(self, arguments: dict[str, Any]) -> Iterator[tuple[Named, str]]:
+        """`arguments` come from `read`."""
+        for option, value in arguments.items():
+            yield from _names(self._types[option], value)
+
+
+def _names(annotation: Any, value: Any) -> Iterator[tuple[Named, str]]:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated and isinstance(value, str):
+        yield from ((mark, value) for mark in parts if isinstance(mark, Named))
+    elif origin in (list, dict) and isinstance(value, origin):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _names(parts[-1], member)
+    else:
+        for part in parts:
+            yield from _names(part, value)
 
 
 def _default(parameter: inspect.Parameter) -> Any:

@@ -557,6 +557,11 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="episode",
+            name="matched_as_of",
+            field=models.DateTimeField(blank=True, help_text="When that rule had last been edited.", null=True),
+        ),
+        migrations.AddField(
             model_name="item",
             name="snoozed",
             field=models.BooleanField(db_default=False),

@@ -22,6 +22,7 @@ class Episode(models.Model):
     held_by = models.ForeignKey(
         Suppression, models.DO_NOTHING, null=True, help_text="It surfaces when this one ends.", **UNCHECKED
     )
+    matched_as_of = models.DateTimeField(null=True, blank=True, help_text="When that rule had last been edited.")
 
     class Meta:
         indexes = [

@@ -19,7 +19,7 @@ from tracker.actions.transitions import make_transition
 from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Invalid, Refusal
-from tracker.hooks import CASE, NEW_ITEM, NOTIFICATION, TRANSITION, TTL, Event, Veto, hook
+from tracker.hooks import CASE, NEW_ITEM, NOTIFICATION, TRANSITION, TTL, Event, Named, Veto, hook
 from tracker.models import Item
 from tracker.queries import links
 
@@ -32,6 +32,7 @@ __all__ = [
     "Actor",
     "Event",
     "Item",
+    "Named",
     "Outcome",
     "Refusal",
     "Result",

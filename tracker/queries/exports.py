@@ -75,7 +75,7 @@ def _rows(began: Access, columns: Sequence[Column], ids: IO[bytes]) -> Iterator[
             if not access.audiences >= began.audiences & access.catalog.audiences:
                 raise Forbidden("Your access changed during the export. Ask for it again.")
             items = access.items().defer(*unread).in_bulk(some.tolist())
-            for row in (Row(items[pk], access.catalog) for pk in some):
+            for row in (Row(items[pk], access.catalog.knowing(items[pk])) for pk in some):
                 yield [column.value(row) for column in columns]
 
 

@@ -1,13 +1,14 @@
 """Where an item can go from its queue, and whether this actor may take it there."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tracker import blueprints
 from tracker.access import Access
 from tracker.catalog import Catalog
+from tracker.common import exactjson
 from tracker.common.errors import Forbidden, Refusal
-from tracker.models import Item, Queue, Resolution, Transition
+from tracker.models import Item, Queue, Resolution, Tracker, Transition
 
 
 class Path(NamedTuple):
@@ -39,6 +40,20 @@ def ways_from(item: Item, catalog: Catalog) -> Iterator[tuple[Transition, Queue]
                 yield transition, target
         elif transition.from_queue_id == item.queue_id and transition.to_queue_id:
             yield transition, catalog.queues[transition.to_queue_id]
+
+
+def hooks_lead_to_approval(tracker: Tracker, payload: dict[str, Any], catalog: Catalog) -> bool:
+    """Whether `transition` hooks may take a new item with this payload to where it waits for an approval."""
+    unreached, lists = list(catalog.transitions_of[tracker.pk]), [tracker.new_item_hooks]
+    while lists:
+        moves = (entry for entry in exactjson.loads(lists.pop() or "[]") if entry["name"] == "transition")
+        names = {entry["transition"] for entry in moves if exactjson.has_values(payload, entry.get("when") or {})}
+        reached = [each for each in unreached if each.name in names]
+        if any(each.to_queue_id in catalog.approval_queues for each in reached):
+            return True
+        unreached = [each for each in unreached if each.name not in names]
+        lists += [each.hooks for each in reached]
+    return False
 
 
 def paths_from(item: Item, access: Access, *, by_hook: bool = False) -> list[Path]:

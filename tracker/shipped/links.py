@@ -1,10 +1,17 @@
+from typing import Annotated
+
 from tracker import public
-from tracker.public import TRANSITION, Event, hook
+from tracker.public import TRANSITION, Event, Named, hook
 
 
 @hook("progress_links", TRANSITION)
 def progress_links(
-    event: Event, *, queue: str, resolution: str | None = None, link: str | None = None, tracker: str | None = None
+    event: Event,
+    *,
+    queue: Annotated[str, Named.QUEUE],
+    resolution: Annotated[str, Named.RESOLUTION] | None = None,
+    link: Annotated[str, Named.LINK_TYPE] | None = None,
+    tracker: Annotated[str, Named.TRACKER] | None = None,
 ) -> None:
     """Move the open linked items straight to a queue, with this transition's resolution unless another is named."""
     # Anyone may link an item that they can only read, so it must not be moved with the system's rights.

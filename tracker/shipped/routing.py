@@ -1,14 +1,17 @@
 """Hooks that give an item to someone, or move it on."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from tracker import public
 from tracker.common import exactjson
-from tracker.public import NEW_ITEM, TRANSITION, TTL, Event, Item, Refusal, hook
+from tracker.public import NEW_ITEM, TRANSITION, TTL, Event, Item, Named, Refusal, hook
+
+User = Annotated[str, Named.USER]
+Group = Annotated[str, Named.GROUP]
 
 
 @hook("assign", NEW_ITEM, TRANSITION, TTL)
-def assign(event: Event, *, user: str | None = None, group: str | None = None) -> None:
+def assign(event: Event, *, user: User | None = None, group: Group | None = None) -> None:
     """Assign an open item to a user or a group. With neither, unassign it."""
     if event.item.is_open:
         public.assign(event.system, event.item.pk, user=user, group=group)
@@ -16,7 +19,7 @@ def assign(event: Event, *, user: str | None = None, group: str | None = None) -
 
 @hook("route", NEW_ITEM, TRANSITION, TTL)
 def route(
-    event: Event, *, field: str, users: dict[str, str] | None = None, groups: dict[str, str] | None = None
+    event: Event, *, field: str, users: dict[str, User] | None = None, groups: dict[str, Group] | None = None
 ) -> None:
     """Assign an open item to the user or the group that is listed for the value of a payload field."""
     value = _text_in(event.item, field)
@@ -30,15 +33,14 @@ def route(
 def make_transition(
     event: Event,
     *,
-    transition: str,
+    transition: Annotated[str, Named.TRANSITION],
     comment: str = "",
-    resolution: str | None = None,
+    resolution: Annotated[str, Named.RESOLUTION] | None = None,
     form: dict[str, Any] | None = None,
     when: dict[str, Any] | None = None,
 ) -> None:
     """Make a transition. With `when`, only if the payload has those values."""
-    payload = event.item.current_payload
-    if any(payload.get(name) != value for name, value in (when or {}).items()):
+    if when and not exactjson.has_values(event.item.current_payload, when):
         return
     try:
         public.make_transition(

@@ -5,11 +5,17 @@ from typing import Annotated
 from msgspec import Meta
 
 from tracker import public
-from tracker.public import NEW_ITEM, NOTIFICATION, TRANSITION, TTL, Event, hook
+from tracker.public import NEW_ITEM, NOTIFICATION, TRANSITION, TTL, Event, Named, hook
 
 
 @hook("notify", NEW_ITEM, NOTIFICATION, TTL)
-def notify(event: Event, *, users: list[str] | None = None, groups: list[str] | None = None, text: str = "") -> None:
+def notify(
+    event: Event,
+    *,
+    users: list[Annotated[str, Named.USER]] | None = None,
+    groups: list[Annotated[str, Named.GROUP]] | None = None,
+    text: str = "",
+) -> None:
     """Tell these users and groups, as far as they may see the item."""
     public.notify(event.item, text or _news(event), users=users or (), groups=groups or ())
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tracker.actions.alertmanager.notices import Notice
 from tracker.actions.ingest import Outcome, Result
-from tracker.common import clock, exactjson, sql
+from tracker.common import exactjson, sql
 from tracker.models import Tracker
 
 
@@ -17,8 +17,6 @@ class Known(NamedTuple):
     resolved_at: datetime | None
     suppressed: int | None = None
     held_by: int | None = None
-    is_held: bool = False
-    """Whether that rule is still in force, and has not been edited since."""
     item_is_open: bool = False
     superseded: bool = False
     """Whether a later episode is on the same item."""
@@ -53,7 +51,7 @@ def around(tracker: Tracker, notices: list[Notice]) -> list[tuple[Known | None, 
 
 
 def _last(tracker: Tracker, notices: list[Notice], *comparisons: str) -> list[Known | None]:
-    given = clock.now(), exactjson.dumps([notice.episode for notice in notices]), tracker.pk
+    given = exactjson.dumps([notice.episode for notice in notices]), tracker.pk
     query = " UNION ALL ".join(_query(side, comparison) for side, comparison in enumerate(comparisons))
     rows = sql.run(f"{query} ORDER BY side, place", *given * len(comparisons))
     return [Known(*row[:-2]) if row[0] else None for row in rows]
@@ -63,11 +61,6 @@ def _query(side: int, comparison: str) -> str:
     return f"""
         SELECT known.fingerprint, known.started_at, known.item_id, known.resolved_at,
             known.suppressed_id, known.held_by_id,
-            known.held_by_id IS NOT NULL AND (
-                SELECT ended_at IS NULL AND ends_at > %s AND modified_at <= received_at
-                FROM tracker_suppression rule, tracker_suppressedalert alert
-                WHERE rule.id = known.held_by_id AND alert.id = known.suppressed_id
-            ),
             (SELECT closed_at IS NULL FROM tracker_item WHERE id = known.item_id) IS TRUE,
             (
                 SELECT true FROM tracker_episode

@@ -26,7 +26,8 @@ def fire(actor: Actor, tracker: Tracker, notices: list[Notice], at: datetime) ->
         own = last if last and last.started_at == notice.startsAt else None
         if own and (_just_ended(own) or (own.resolved_at and newer)):
             results[place] = Result(Outcome.RESENT, own.item)
-        elif own and own.is_held:
+        elif own and own.held_by:
+            # Only its release lets it in, even once the rule is over, or it would come in twice.
             results[place] = Result(Outcome.RESENT)
         elif own and own.item_is_open:
             results[place] = Result(Outcome.RESENT, own.item)

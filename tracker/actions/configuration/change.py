@@ -18,8 +18,9 @@ from tracker.actions import keys
 from tracker.actions.accounts.leaving import end_access
 from tracker.actions.configuration.deletion_checks import check_deletion
 from tracker.actions.configuration.faults import Misconfigured, title
+from tracker.actions.configuration.hook_checks import check_hook_names
 from tracker.actions.configuration.row_checks import check_edit, check_values, explaining_constraints
-from tracker.actions.configuration.setting_checks import tidy_settings
+from tracker.actions.configuration.setting_checks import HOOK_POINTS, tidy_settings
 from tracker.actions.configuration.workflow_checks import check_assignee, check_workflow
 from tracker.common import clock
 from tracker.common.actor import Actor
@@ -65,6 +66,7 @@ class Change:
         self._tracker_ids: set[int] = set()
         self._to_rekey: set[int] = set()
         self._assigning: set[Transition] = set()
+        self._hooks_set: dict[tuple[Model, str], Tracker | Queue | Transition] = {}
         self._created_inactive: set[int] = set()
         self.deactivated: list[User] = []
         self._administrators = list(_active_superusers())
@@ -143,6 +145,7 @@ class Change:
             self._created_inactive.add(row.pk)
         self._stamped.add(row)
         self._note(row)
+        self._note_hooks(row, HOOK_POINTS)
         if isinstance(row, Transition):
             self._assigning.add(row)
 
@@ -160,6 +163,7 @@ class Change:
                 row.save(update_fields=changed)
             self._stamp(row)
             self._note(row)
+            self._note_hooks(row, changed)
         if isinstance(row, Tracker) and {"reissues", "persist_reissues"} & {*changed}:
             self._to_rekey.add(row.pk)
         if isinstance(row, User) and "is_active" in changed and not row.is_active:
@@ -178,6 +182,10 @@ class Change:
         if isinstance(part, Tracker | Queue | Transition):
             self._tracker_ids.add(part.pk if isinstance(part, Tracker) else part.tracker_id)
 
+    def _note_hooks(self, row: Model, fields: Iterable[str]) -> None:
+        if isinstance(row, Tracker | Queue | Transition):
+            self._hooks_set |= {(row, each): row for each in fields if each in HOOK_POINTS and hasattr(row, each)}
+
     def _finish(self) -> None:
         if self._administrators and not _active_superusers().exists():
             raise Misconfigured(
@@ -193,6 +201,8 @@ class Change:
             # An export brings along an assignee who has left, and must still apply.
             if transition.assign_to_id not in self._created_inactive:
                 check_assignee(transition)
+        for (_, field), row in self._hooks_set.items():
+            check_hook_names(row, field)
         if self.deactivated:
             end_access([user.pk for user in self.deactivated])
         # Foreign keys are deferred, and would otherwise fail at a commit that is the caller's.

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from django.db import DataError, transaction
+from django.db import transaction
 
 from tracker import hooks
 from tracker.access import Access
-from tracker.actions import hook_faults
+from tracker.actions import hook_faults, memory
 from tracker.actions.hooking import Occasion, Vetoed
 from tracker.actions.ingest.offer import Offer, Outcome
 from tracker.actions.ingest.rows import lock_holders
@@ -49,8 +49,7 @@ def _in_memory(offers: list[Offer], store: Store) -> "_Batch | None":
             while offers:
                 wave, offers = _independent(offers)
                 batch.store_wave(wave)
-    # Only when it is stored alone can a value that the database refuses be blamed on its hook.
-    except (sql.NeedsDatabase, DataError):
+    except memory.NOT_POSSIBLE:
         return None
     return batch
 

@@ -3,9 +3,9 @@
 from tracker.actions.ingest.offer import Offer, Outcome, Result
 from tracker.actions.ingest.rows import ItemRow
 from tracker.catalog import Catalog
-from tracker.common import sql
+from tracker.common import exactjson, sql
 from tracker.models import Item
-from tracker.queries.paths import reopen_target
+from tracker.queries.paths import hooks_lead_to_approval, reopen_target
 
 
 def suppress(offers: list[Offer], holders: dict[str, ItemRow], catalog: Catalog) -> list[Offer]:
@@ -16,7 +16,7 @@ def suppress(offers: list[Offer], holders: dict[str, ItemRow], catalog: Catalog)
         rule = offer.suppression
         queue_id = queues.get(offer.key or "") or catalog.initial[offer.tracker.pk].pk
         # Whoever is to approve an item must see all its alerts.
-        if rule is None or queue_id in catalog.approval_queues:
+        if rule is None or queue_id in catalog.approval_queues or _is_sent_for_approval(offer, holders, catalog):
             others.append(offer)
             continue
         offer.result = Result(Outcome.SUPPRESSED)
@@ -25,6 +25,13 @@ def suppress(offers: list[Offer], holders: dict[str, ItemRow], catalog: Catalog)
         )
     sql.copy("tracker_suppressedalert (id, tracker_id, rule_id, received_at, sender, body)", rows)
     return others
+
+
+def _is_sent_for_approval(offer: Offer, holders: dict[str, ItemRow], catalog: Catalog) -> bool:
+    holder = holders.get(offer.key or "")
+    if not offer.tracker.new_item_hooks or (holder and holder.is_open):
+        return False
+    return hooks_lead_to_approval(offer.tracker, exactjson.loads(offer.alert.content.payload), catalog)
 
 
 def _queues_reached(holders: dict[str, ItemRow], catalog: Catalog) -> dict[str, int]:
