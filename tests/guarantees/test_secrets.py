@@ -121,7 +121,7 @@ def test_no_page_export_history_fault_or_log_holds_a_secret(cast, apply, peer, m
     assert Delivery.objects.exclude(error="").count() == 2
     supply.look(Cube.objects.get(name="Live"))
     assert "The source database failed" in Supply.objects.get(cube__name="Live").fault
-    (run,) = triggers.fire(SYSTEM, "UK", "2024-01-05")
+    (run,) = triggers.fire(SYSTEM, "UK", "20240105")
     runs.run_waiting(SYSTEM, run.entity_id)
     read["items"] = str(list(Item.objects.values("summary", "payload")))
     assert "The source database failed" in read["items"]

@@ -104,7 +104,7 @@ def test_the_access_report_knows_every_way_in(provider, apply, settings):
     recognise({"sub": "u-1", "preferred_username": "ana"})
     assert [ways()[name] for name in ("ana", "kim", "left")] == [
         ["single sign-on"],
-        ["single sign-on, by email address"],
+        ["single sign-on (matching email)"],
         [],
     ]
     provider(ISSUER="https://new.example.com")
@@ -121,6 +121,17 @@ def test_another_providers_subjects_are_other_people(provider):
     with refused(403, "forbidden", "subject u-8"):
         recognise({"sub": "u-8", "preferred_username": "newcomer"})
     assert recognise(ANA | {"sub": "u-9"}) == user
+
+
+def test_a_provider_that_moves_and_keeps_its_subjects_finds_its_users_again(provider, apply):
+    user, kim = recognise(ANA), recognise({"sub": "u-2", "preferred_username": "kim"})
+    provider(ISSUER="https://id.example.com/moved")
+    assert recognise(ANA) == recognise({"sub": "u-1"}) == user
+    with refused(403, "forbidden", "enter it again"):
+        recognise({"sub": "u-2"})
+    for subject in ("''", "u-2"):
+        apply(f"users: [{{username: kim, oidc_subject: {subject}}}]")
+    assert recognise({"sub": "u-2"}) == kim
 
 
 @pytest.mark.parametrize(

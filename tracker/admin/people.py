@@ -82,7 +82,7 @@ class UserAdmin(ConfigurationAdmin):
         users = User.objects.order_by("username").select_related("account").prefetch_related("groups")
         return users.annotate(is_locked_out=Exists(lockout.in_force().filter(username=OuterRef("username"))))
 
-    @admin.display(description="Signs in with")
+    @admin.display(description="Signs in by")
     def signs_in(self, user: Any) -> str:
         return _way_in(user)[0] + (", locked out" if user.is_locked_out else "")
 
@@ -149,7 +149,7 @@ def _way_in(user: User) -> tuple[str, str]:
     if Account.of(user).service:
         return "Tokens only", "This is a service account, which never signs in."
     if ways := " or ".join(ways_in(user)):
-        return ways.capitalize(), f"{user} signs in with: {ways}."
+        return ways.capitalize(), f"{user} signs in by {ways}."
     return "Nothing", f"{user} has no way to sign in{' yet' if user.is_active else ''}."
 
 

@@ -46,7 +46,7 @@ def ways_in(user: User) -> list[str]:
     ways = {
         "password": has_password(user),
         "single sign-on": is_joined(user),
-        "single sign-on, by email address": settings.OIDC and user.email and not (is_joined(user) or user.is_superuser),
+        "single sign-on (matching email)": settings.OIDC and user.email and not (is_joined(user) or user.is_superuser),
     }
     return [way for way, is_open in ways.items() if is_open]
 

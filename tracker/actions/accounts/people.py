@@ -30,7 +30,7 @@ def set_account(change: Change, user: User, **values: Any) -> None:
     except Misconfigured as fault:
         raise Misconfigured(fault.detail, user, field=fault.field or "service") from None
     user.account = account
-    if news.get("service") or "oidc_subject" in news:
+    if news.get("service") or news.keys() & {"oidc_subject", "oidc_issuer"}:
         end_sessions([user.pk])
 
 

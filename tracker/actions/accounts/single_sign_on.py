@@ -13,6 +13,7 @@ from tracker.common import exactjson
 from tracker.common.actor import Actor
 from tracker.common.errors import Forbidden
 from tracker.models import Account
+from tracker.queries.accounts import is_joined
 
 _ACTOR = Actor.system("oidc")
 
@@ -81,9 +82,15 @@ def _groups(claims: Claims) -> set[Group]:
 
 def _joined(claims: Claims) -> User | None:
     account = Account.objects.select_related("user").filter(oidc_subject=claims.subject).first()
-    if account and account.oidc_issuer not in ("", claims.options.issuer):
-        raise _for_an_administrator("That identity was joined through another provider.", claims)
-    return _active(account.user) if account else None
+    if account is None:
+        return None
+    # A provider that moves keeps its subjects, but another one may use the same for someone else.
+    if not is_joined(account.user) and _by_email(claims) != account.user:
+        raise Forbidden(
+            "That identity was joined through another provider. If the user is yours, ask an administrator to "
+            f"remove its single sign-on subject, {claims.subject}, and then enter it again."
+        )
+    return _active(account.user)
 
 
 def _by_email(claims: Claims) -> User | None:

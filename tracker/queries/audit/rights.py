@@ -187,7 +187,7 @@ def _rights(access: Access, audience: Audience) -> list[str]:
         if codename == Grant.CREATE and isinstance(audience, Tracker):
             return access.may_create(audience)
         # Only the product raises alerts on a built-in tracker, and no rule touches them.
-        if codename in (Grant.RAISE, Grant.RULES) and getattr(audience, "builtin", ""):
+        if codename in (Grant.RAISE, Grant.RULES) and isinstance(audience, Tracker) and audience.builtin:
             return False
         return access.may(codename, audience.pk)
 
