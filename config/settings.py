@@ -17,6 +17,7 @@ ALLOWED_HOSTS = environment.ALLOWED_HOSTS
 PUBLIC_URL = environment.PUBLIC_URL
 TIME_ZONE = environment.TIME_ZONE
 USE_I18N = False
+FORMAT_MODULE_PATH = "config.formats"
 
 # Requests run on a fixed set of threads, each of which keeps its connection and its prepared statements.
 DATABASES = {

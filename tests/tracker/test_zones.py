@@ -46,7 +46,7 @@ def test_pages_show_and_name_the_zone_that_their_reader_chose(cast, item):
         assert "2026-03-02T20:00:00+00:00" in analyst.get(page).text, page
     for page in ("/", "/home/", "/reports/", "/limits/", "/dcr/", "/extracts/", "/admin/"):
         assert "Asia/Kolkata" in admin.get(page, follow=True).text, page
-    assert "March 3, 2026, 1:30 a.m." in admin.get("/admin/tracker/item/").text
+    assert "3 Mar 2026, 01:30:00" in admin.get("/admin/tracker/item/").text
     assert 'data-zone="Europe/London"' in analyst.get("/").text
 
 

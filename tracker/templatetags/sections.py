@@ -26,3 +26,15 @@ def apps_of(user: Any) -> list[AppConfig]:
 @register.filter
 def has_chosen_zone(user: Any) -> bool:
     return user.pk in catalog.unsafe_last_seen().zones
+
+
+@register.filter
+def lies_under(path: str, section: str) -> bool:
+    return path.startswith(section)
+
+
+@register.filter
+def tracker_label(name: str) -> str:
+    """What people call the tracker that programs know by this name."""
+    trackers = catalog.unsafe_last_seen().trackers.values()
+    return next((each.label for each in trackers if each.name == name), name)
