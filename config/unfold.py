@@ -58,6 +58,20 @@ def _navigation(request: HttpRequest) -> list[dict[str, Any]]:
     return [{"items": [back]}, *({"title": title, "items": items} for title, items in menu.items())]
 
 
+# The greys and the blue of static/css/base.css.
+_GREY = {
+    "50": "#f5f6f8",
+    "100": "#f0f2f6",
+    "200": "#e2e5ea",
+    "300": "#c2c8d2",
+    "400": "#9aa4b2",
+    "500": "#59626f",
+    "600": "#444d5a",
+    "700": "#39414d",
+    "800": "#2a3039",
+    "900": "#191d23",
+    "950": "#121519",
+}
 _BLUE = {
     "50": "#f2f6fe",
     "100": "#e7eefd",
@@ -79,7 +93,7 @@ UNFOLD = {
     "SITE_ICON": lambda request: static("img/logo.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("img/logo.svg")}],
     "ENVIRONMENT": lambda request: [f"Times in {timezone.get_current_timezone_name()}", None],
-    "COLORS": {"primary": _BLUE},
+    "COLORS": {"base": _GREY, "primary": _BLUE},
     "STYLES": [lambda request: static("css/admin.css")],
     "SCRIPTS": [lambda request: static("js/admin.js"), lambda request: static("js/tints.js")],
     "SIDEBAR": {"navigation": _navigation},

@@ -58,6 +58,21 @@ document.addEventListener("DOMContentLoaded", () => {
     }
   }
 
+  // The theme leaves the fields of a row without a name, and so does Select2 the parts that stand in for a select.
+  function nameFields() {
+    for (const field of document.querySelectorAll("[data-label] :is(input, select, textarea)[name]")) {
+      if (!field.labels?.length) field.ariaLabel = field.closest("[data-label]").dataset.label;
+    }
+    for (const select of document.querySelectorAll("select:has(+ .select2)")) {
+      const standIn = select.nextElementSibling;
+      const name = select.ariaLabel ?? select.labels[0]?.textContent.trim();
+      for (const part of standIn.querySelectorAll("[role=combobox], [role=textbox], input")) part.ariaLabel = name;
+      standIn.querySelector("ul")?.setAttribute("role", "presentation");
+    }
+  }
+
+  nameFields();
+  new MutationObserver(nameFields).observe(document.body, { childList: true, subtree: true });
   document.addEventListener("click", removeRow, { capture: true });
   document.addEventListener("formset:added", offerQueues);
   document.getElementById("queues-group")?.addEventListener("input", offerQueues);

@@ -6,6 +6,7 @@ function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const theme = (localStorage.theme ?? system) === "dark" ? "light" : "dark";
   document.documentElement.dataset.theme = localStorage.theme = theme;
+  localStorage.adminTheme = JSON.stringify(theme);
 }
 
 addEventListener("click", async ({ target }) => {

@@ -2,6 +2,7 @@
 
 import re
 
+import httpx
 import pytest
 
 from tests.support.server import Server
@@ -35,7 +36,7 @@ def is_no_page(route):
 
 
 def is_a_form_of_the_admin(route):
-    """A model has one only if it may be added to, or has a row. Those that a list leads to are visited."""
+    """A model has one only if it may be added to, or has a row. The form of each list's first row is visited."""
     return re.fullmatch(r"admin:\w+_(add|change)", route)
 
 
@@ -52,21 +53,17 @@ def submit(tour, **typed):
         tour.page.keyboard.press("Enter")
 
 
-def rest(tour, server, route, body=None):
-    if not hasattr(tour, "bearer"):
-        tour.bearer = server.bearer("admin")
-    answer = tour.page.request.fetch(
-        f"/api/v1/{route}", method="POST" if body else "GET", data=body, headers=tour.bearer
-    )
-    assert answer.ok, answer.text()
+def rest(api, route, body=None):
+    answer = api.post(route, json=body) if body else api.get(route)
+    assert answer.is_success, answer.text
     return answer.json()
 
 
-def work_the_desk(tour, server):
+def work_the_desk(tour, api):
     page = tour.page
-    for tracker in rest(tour, server, "trackers/")["results"]:
-        for item in rest(tour, server, f"items/?tracker={tracker['name']}&state=open&page_size=1")["results"]:
-            tour.visit(f"/?tracker={tracker['name']}&max_rows=-100&item={item['id']}")
+    for tracker in rest(api, "trackers/")["results"]:
+        for item in rest(api, f"items/?tracker={tracker['name']}&state=open&page_size=1")["results"]:
+            tour.visit(f"/?tracker={tracker['name']}&item={item['id']}")
             tour.open_dialogs("#pane")
     tour.visit("/?tracker=LateTrade&queue=Open")
     tour.open_dialog("[data-columns]", "/desk/columns/")
@@ -75,17 +72,25 @@ def work_the_desk(tour, server):
     tour.open_dialogs("#heading")
     page.locator("#rows input[type=checkbox]").first.check()
     tour.open_dialogs("#selection")
-    view = rest(tour, server, "views/", {"name": "By sym", "query": "tracker=LateTrade&group=sym"})
+    view = rest(api, "views/", {"name": "By sym", "query": "tracker=LateTrade&group=sym"})
     tour.visit(f"/?view={view['id']}&{view['query']}")
     tour.open_dialogs("#heading")
 
 
-def tour_the_demo(tour, server, password):
-    sign_in(tour, "admin", password)
-    items = [each["id"] for each in rest(tour, server, "items/?tracker=LateTrade&page_size=30")["results"]]
-    rest(tour, server, "bulk/assign/", {"items": items, "user": "analyst"})
-    work_the_desk(tour, server)
-    tour.visit("/accounts/users/analyst/items/")
+def tour_the_demo(tour, server, api):
+    sign_in(tour, "admin", server.admin_password)
+    items = [each["id"] for each in rest(api, "items/?tracker=LateTrade&page_size=30")["results"]]
+    rest(api, "bulk/assign/", {"items": items, "user": "analyst"})
+    for address in (
+        "/accounts/users/analyst/items/",
+        "/library/?tracker=LateTrade",
+        f"/library/?item={items[0]}",
+        "/limits/cubes/Risk/Positions/",
+        "/limits/definitions/new/",
+        "/limits/definitions/new/?server=Risk&cube=Positions",
+    ):
+        tour.visit(address)
+    work_the_desk(tour, api)
     tour.follow_links()
 
 
@@ -113,16 +118,21 @@ def tour_an_empty_home(tour, server):
     tour.inspect()
     tour.follow_links()
     tour.visit("/bulk/1/", status=404)
+    for address in ("tracker/webhook/", "tracker/webhook/add/", "tracker/tracker/add/", "auth/user/add/"):
+        tour.visit(f"/admin/{address}")
 
 
 def test_every_page_is_sound(browser):
     with Server(env={"ACTION_TRACKER_SECOND_FACTOR": "everyone"}) as server:
-        empty = Tour(browser, server.url, is_no_page)
+        empty = Tour(browser, server.url, lambda route: is_no_page(route) or route.startswith("admin:"))
         tour_an_empty_home(empty, server)
         empty.page.context.close()
-    with Server("--demo") as server:
+    with (
+        Server("--demo") as server,
+        httpx.Client(base_url=f"{server.url}/api/v1/", headers=server.bearer("admin"), timeout=60) as api,
+    ):
         full = Tour(browser, server.url, lambda route: is_no_page(route) or re.match(r"admin:\w+_add$", route))
-        tour_the_demo(full, server, server.admin_password)
+        tour_the_demo(full, server, api)
         full.page.context.close()
 
     known = {kind_of(route) for route, _ in routes()}

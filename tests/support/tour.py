@@ -27,7 +27,11 @@ _RULES = {"light": None, "dark": ["color-contrast", "link-in-text-block"]}
 _TOO_WIDE = """() => [...document.querySelectorAll("html, dialog[open], dialog[open] .contents, #pane .reading")]
   .filter((each) => each.scrollWidth > each.clientWidth).map((each) => `${each.localName} scrolls sideways`)"""
 _SETTLED = "() => document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())"
-_LINKS = "(links) => links.filter((link) => link.origin === location.origin).map((link) => link.pathname + link.search)"
+_LINKS = """() => [
+  ...[...document.querySelectorAll("a[href]:not(svg a, [download])")].map((link) => new URL(link.href)),
+  ...[...document.querySelectorAll("form[action]:not([method=post]):valid")]
+    .map((form) => new URL(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`, location)),
+].filter((url) => url.origin === location.origin).map((url) => url.pathname + url.search)"""
 # These arguments choose a different page, where others only choose its object.
 _TELLING = ("part", "type", "action")
 
@@ -53,14 +57,16 @@ class Tour:
         answer = self.page.goto(address)
         if answer.status != status:
             self.faults.append(f"{address}: answered {answer.status}")
+        if _key(self.page.url)[0] == "login" != _key(address)[0]:
+            self.faults.append(f"{address}: asked for a sign-in")
+        self._note(address)
         self.inspect()
 
     def inspect(self, address=None):
         """What is on the screen now, which came from this address."""
         page = self.page
         address = address or page.url
-        self.seen.add((key := _key(address))[0])
-        self._known.add(key)
+        self._note(address)
         found = page.evaluate(_TOO_WIDE)
         for scheme, rules in _RULES.items():
             page.emulate_media(color_scheme=scheme)
@@ -68,7 +74,7 @@ class Tour:
             found += [f"{each} ({scheme})" for each in page.evaluate(_GRAVE, rules)]
         self.faults += [f"{address}: {each}" for each in [*found, *self._errors]]
         self._errors.clear()
-        self._ahead += page.locator("a[href]:not(svg a, [download])").evaluate_all(_LINKS)
+        self._ahead += page.evaluate(_LINKS)
 
     def follow_links(self):
         """To one page of each kind that the pages so far lead to."""
@@ -89,6 +95,10 @@ class Tour:
         self.inspect(address)
         self.page.keyboard.press("Escape")
         self.page.wait_for_selector("dialog[open]", state="detached")
+
+    def _note(self, address):
+        self.seen.add((key := _key(address))[0])
+        self._known.add(key)
 
     def _note_if_missing(self, answer):
         if answer.status >= 400 and "/static/" in answer.url:
