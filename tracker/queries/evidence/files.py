@@ -46,7 +46,7 @@ def check(progress: Callable[[int], None]) -> Iterator[Finding]:
         last = files[-1].pk
         for file in files:
             reading = Reading(file)
-            if reading.failure:
+            if reading.failure and file.attachments.exists():
                 # A storage that is away says nothing about the record, and would say it slowly for every file.
                 raise Unavailable(f"The check is unfinished, since {file.path} cannot be read: {reading.failure}")
             if reading.fault:
