@@ -24,6 +24,7 @@ _REVIEWED = {
     "dcr/calls.py",
     "tracker/actions/attachments/clamav.py",
     "tracker/actions/notifications/calls.py",
+    "tracker/actions/pulses.py",
     "tracker/common/storage/bucket.py",
     "tracker/models/webhooks.py",
 }
