@@ -3,9 +3,14 @@
 import { parse, request } from "./request.js";
 
 export class Columns {
+  // Resolves when the dialog that was asked for is there, and is null otherwise.
+  pending = null;
+
   constructor({ element, address, onTrouble }) {
     Object.assign(this, { element, address, onTrouble });
-    addEventListener("click", ({ target }) => target.dataset.columns && this.#open(target.dataset.columns));
+    addEventListener("click", ({ target }) => {
+      if (target.dataset.columns) this.pending = this.#open(target.dataset.columns).finally(() => (this.pending = null));
+    });
     element.addEventListener("change", ({ target }) => target.type === "checkbox" && this.#apply());
     element.addEventListener("submit", (event) => this.#add(event));
     element.addEventListener("click", ({ target }) => {

@@ -10,6 +10,8 @@ const MOST_SORTED = 4;
 const byId = (id) => document.getElementById(id);
 
 export class Controls {
+  // Resolves when the navigation and the menu are those of the address. Null while they are.
+  pending = null;
   #form = byId("filters");
   #typing = 0;
   #view = {};
@@ -70,7 +72,11 @@ export class Controls {
     this.show();
   }
 
-  async loadNavigation() {
+  loadNavigation() {
+    const loading = (this.pending = this.#loadNavigation().finally(() => this.pending === loading && (this.pending = null)));
+  }
+
+  async #loadNavigation() {
     const asked = (this.#loadedFor = this.address.view);
     const { status, text } = await request(`${this.desk.dataset.navigation}?${asked}`);
     if (status !== 200 || asked !== this.address.view) return;

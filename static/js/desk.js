@@ -1,12 +1,13 @@
 // Joins the desk's parts. Each follows the address, which holds the view and the open item.
 
 import { Address } from "./address.js";
+import { Ahead } from "./ahead.js";
 import { clockTime } from "./ages.js";
 import { Columns } from "./columns.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { Dialog } from "./dialog.js";
-import { Keys } from "./keys.js";
+import { Keys, TYPED_INTO } from "./keys.js";
 import { isItem } from "./lines.js";
 import { List } from "./list.js";
 import { Pane } from "./pane.js";
@@ -25,8 +26,13 @@ const first = JSON.parse(byId("first-news").textContent);
 const { user } = desk.dataset;
 let { catalog, counts, view } = first;
 let saying, opening, pointing, pointed;
+// Counts the changes to what the list should show. The server says which of them its news answers.
+let turn = 0;
+let awaitedList = null;
 
 const address = new Address(followAddress);
+let listed = address.query("item", "view");
+const ahead = new Ahead({ pending: pendingFor, onTimeout: () => refuse("The server is slow to answer.") });
 const controls = new Controls({ address, desk, onNavigation: () => showCounts(counts) });
 const list = new List({
   scroller: byId("scroller"),
@@ -49,12 +55,13 @@ const pane = new Pane({
   onOpen: choose,
   onActed: () => connection.poll(),
   onPutAway: moveOn,
+  onRefused: dropKeys,
   onTrouble: showTrouble,
 });
-new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onTrouble: showTrouble });
-new Columns({ element: byId("columns"), address, onTrouble: showTrouble });
+const dialog = new Dialog({ element: byId("dialog"), pane, selection, onDone: showOutcome, onRefused: dropKeys, onTrouble: showTrouble });
+const columns = new Columns({ element: byId("columns"), address, onTrouble: showTrouble });
 const picker = new Picker(byId("picker"));
-const keys = new Keys({ list, pane, selection, controls, picker, step, goTo, hidePane, say });
+const keys = new Keys({ ahead, list, pane, dialog, selection, controls, picker, step, goTo, hidePane, refuse });
 const connection = new Connection({
   socketPath: "/ws/desk/",
   pollUrl: desk.dataset.poll,
@@ -66,10 +73,27 @@ list.cursor = pane.id || null;
 showList(first, true);
 
 function liveQuery() {
-  return [address.query("view"), (list.isHeld || pane.id) && "hold=1"].filter(Boolean).join("&");
+  return [address.query("view"), turn && `turn=${turn}`, (list.isHeld || pane.id) && "hold=1"].filter(Boolean).join("&");
+}
+
+// What is typed into a field waits only for a dialog. Any other key must not meet the last view's rows or menu.
+function pendingFor(target) {
+  const isUploading = target.closest("#dialog [enctype]");
+  if (dialog.pending || columns.pending) return isUploading ? null : (dialog.pending ?? columns.pending);
+  return target.matches(TYPED_INTO) || target.closest("dialog[open]") ? null : (awaitedList?.promise ?? controls.pending);
+}
+
+function stopAwaitingList() {
+  awaitedList?.resolve();
+  awaitedList = null;
 }
 
 function followAddress() {
+  if (listed !== address.query("item", "view")) {
+    listed = address.query("item", "view");
+    turn++;
+    awaitedList ??= Promise.withResolvers();
+  }
   controls.show();
   if (address.item !== pane.id) {
     pane.open(address.item).then(prefetchNeighbours);
@@ -105,10 +129,10 @@ function moveOn(id, deed) {
   if (!keys.areInUse || id !== list.cursor) return;
   const next = list.beside(+1, isItem) ?? list.beside(-1, isItem);
   if (!next || next === id) return;
-  keys.forgetAhead();
   const link = Object.assign(document.createElement("a"), { href: `?item=${id}`, textContent: `#${id}` });
   link.addEventListener("click", (event) => (event.preventDefault(), choose(id)));
-  say([link, ` is ${deed}.`], "success");
+  // Keys that are waiting were pressed before the next item could be seen.
+  say([link, ` is ${deed}.`, unused(ahead.drop())], "success");
   goTo(next);
   // A dialog that closes hands the focus back.
   byId("dialog").addEventListener("close", () => list.focus(), { signal: AbortSignal.timeout(1_000) });
@@ -150,8 +174,20 @@ function showOutcome({ item, saying, address: next }) {
 
 // In a narrow window, the open item takes the list's place.
 function showTrouble(text) {
-  if (byId("main").checkVisibility()) say(text, "error");
-  else pane.complain(text);
+  if (byId("main").checkVisibility()) refuse(text, "error");
+  else pane.complain(text + unused(ahead.drop()));
+}
+
+function refuse(text, kind = "info") {
+  say([text, unused(ahead.drop())], kind);
+}
+
+function dropKeys(typed = ahead.drop()) {
+  if (typed) say(unused(typed).trim());
+}
+
+function unused(typed) {
+  return typed && ` These keys were not used: ${typed}`;
 }
 
 function say(parts, kind = "info") {
@@ -172,6 +208,7 @@ function showNews(news) {
     pane.hear(pane.id);
     controls.loadNavigation();
   }
+  if (news.turn === turn) stopAwaitingList();
 }
 
 function showList(news, afresh) {
@@ -193,6 +230,10 @@ function showCounts(latest) {
 
 function showState(state, heardAt, cause) {
   const status = byId("connection");
+  if (awaitedList && (state === "stale" || state === "ended")) {
+    dropKeys();
+    stopAwaitingList();
+  }
   if (status.dataset.state === state) return;
   status.dataset.state = state;
   status.textContent = STATES[state];
@@ -210,7 +251,7 @@ function showState(state, heardAt, cause) {
     trouble.replaceChildren("You have been signed out. Anything that you had typed is kept. ", link);
     list.clear();
     selection.clear();
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    for (const each of document.querySelectorAll("dialog")) each.close();
     pane.prefetched.forget();
     pane.open(0);
     for (const id of ["navigation", "total"]) byId(id).replaceChildren();
@@ -225,6 +266,7 @@ function showNavigation(isShown) {
 
 showNavigation(!localStorage.navigation);
 byId("toggle-navigation").addEventListener("click", () => showNavigation(byId("navigation").hidden));
+addEventListener("pointerdown", () => dropKeys(ahead.end()));
 addEventListener("click", ({ target }) => {
   if (target.dataset.shows) byId(target.dataset.shows).showModal();
   if (target.matches("dialog.reference")) target.close();

@@ -4,19 +4,34 @@ import { follow, showChosenTransition } from "./bulk.js";
 import { NO_ANSWER, parse, request } from "./request.js";
 
 const UPLOAD_TIMEOUT = 600_000;
+const TYPED_TEXT = "textarea, input:not([type=checkbox], [type=radio], [type=file])";
 
 export class Dialog {
+  // Resolves when the form that was asked for, or the answer to it, has come. Null while neither is awaited.
+  pending = null;
   #isBusy = false;
+  // Whether it holds typed text that is kept nowhere else, and the reader has not been warned.
+  #wouldLose = false;
   #locks = false;
   // The item as the reader last saw it, which may be older than what the server drew the form from.
   #version;
 
-  constructor({ element, pane, selection, onDone, onTrouble }) {
-    Object.assign(this, { element, pane, selection, onDone, onTrouble });
-    addEventListener("click", ({ target }) => target.dataset.dialog && this.#open(target));
-    element.addEventListener("submit", (event) => this.#submit(event));
+  constructor({ element, pane, selection, onDone, onRefused, onTrouble }) {
+    Object.assign(this, { element, pane, selection, onDone, onRefused, onTrouble });
+    addEventListener("click", ({ target }) => target.dataset.dialog && !this.#isBusy && this.#await(this.#open(target)));
+    element.addEventListener("submit", (event) => {
+      event.preventDefault();
+      if (!this.#isBusy) this.#await(this.#submit(event.target));
+    });
+    element.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || event.isComposing || !this.#wouldLose) return;
+      event.preventDefault();
+      this.#wouldLose = false;
+      this.#tell("Press Esc again to discard what you typed.");
+    });
     element.addEventListener("input", ({ target }) => {
       if (target.name === "text") pane.draft = target.value;
+      else if (target.matches(TYPED_TEXT)) this.#wouldLose = true;
       if (this.#locks) pane.beginEditing();
     });
     element.addEventListener("change", () => showChosenTransition(element));
@@ -40,17 +55,20 @@ export class Dialog {
     return new URLSearchParams(typeof matching === "string" ? { matching } : { selected: ids.join(" ") });
   }
 
+  #await(work) {
+    this.pending = work.finally(() => (this.pending = null));
+  }
+
   async #open({ dataset }) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+    [this.#isBusy, this.#wouldLose] = [true, false];
     const url = new URL(dataset.dialog, location.href);
     const isBulk = "bulk" in dataset;
-    if (!isBulk && !("alone" in dataset)) url.searchParams.set("selected", this.selection.ids.join(" "));
+    if ("withSelection" in dataset) url.searchParams.set("selected", this.selection.few.join(" "));
     const { id, version } = this.pane;
     this.#version = isBulk ? undefined : version;
     this.#locks = "locks" in dataset;
-    const refusal = this.#locks ? await this.pane.beginEditing() : "";
-    const answer = refusal ? { sentence: refusal } : await request(url, isBulk ? this.#choice : undefined);
+    const [refusal, drawn] = await Promise.all([this.#locks && this.pane.beginEditing(), request(url, isBulk ? this.#choice : undefined)]);
+    const answer = refusal ? { sentence: refusal } : drawn;
     this.#isBusy = false;
     if (id !== this.pane.id && !isBulk) return;
     if (answer.status !== 200) {
@@ -71,15 +89,13 @@ export class Dialog {
     if (warning) warning.hidden = Boolean(this.pane.unwarned);
   }
 
-  async #submit(event) {
-    event.preventDefault();
-    if (this.#isBusy) return;
-    const form = event.target;
+  async #submit(form) {
     const hasFile = form.enctype === "multipart/form-data";
     const fields = changedFields(form);
     if (this.#version) fields.set("version", this.#version);
     if (form.querySelector("[data-warns]")?.hidden) fields.set("unwarned", this.pane.unwarned || 1);
     form.ariaBusy = this.#isBusy = true;
+    this.#wouldLose = false;
     const answer = await request(form.getAttribute("action"), hasFile ? fields : new URLSearchParams(fields), {
       timeout: hasFile ? UPLOAD_TIMEOUT : undefined,
     });
@@ -89,7 +105,7 @@ export class Dialog {
     if (!acted) return this.#refuse(form, answer);
     if ("usesSelection" in form.dataset) this.selection.clear();
     const outcome = JSON.parse(answer.text);
-    if (outcome.job) return follow(outcome, this);
+    if (outcome.job) return void follow(outcome, this);
     this.element.close();
     this.onDone(outcome);
   }
@@ -102,10 +118,16 @@ export class Dialog {
     for (const part of fresh) form.querySelector(`[data-counted="${CSS.escape(part.dataset.counted)}"]`)?.replaceWith(part);
   }
 
+  #tell(sentence) {
+    Object.assign(this.element.querySelector("footer .notice"), { textContent: sentence, hidden: false });
+  }
+
   #refuse(form, answer) {
     const sentence = answer.sentence || NO_ANSWER;
-    if (!this.isOpen) return this.onTrouble(sentence);
-    Object.assign(form.querySelector("footer .notice"), { textContent: sentence, hidden: false });
+    if (!this.isOpen || !form.isConnected) return this.onTrouble(sentence);
+    this.#tell(sentence);
+    this.#wouldLose = [...form.querySelectorAll(TYPED_TEXT)].some((field) => field.name !== "text" && field.value !== field.defaultValue);
+    this.onRefused();
     // They have now been told what changed, and may ask again.
     if (answer.code === "more_match") this.#recount(form);
     if (answer.code === "stale") this.#version = this.pane.version;

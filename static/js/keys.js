@@ -1,9 +1,10 @@
 // The keyboard. A key presses a control that the mouse could press too, and never fires while someone types.
 
+import { isCommand } from "./ahead.js";
 import { isItem } from "./lines.js";
 
-const TYPED_INTO = "input:not([type=checkbox]), textarea, select";
-const LONGEST_WAIT = 3_000;
+export const TYPED_INTO = "input:not([type=checkbox]), textarea, select";
+const NOT_ON_OFFER = "You cannot do that to this item now.";
 
 const byId = (id) => document.getElementById(id);
 const usable = (element) => element?.checkVisibility() && !element.matches(":disabled");
@@ -12,8 +13,6 @@ const words = (element) => element.textContent.trim().replace(/\s+/g, " ");
 export class Keys {
   // Whether the reader last used the keyboard, and not the pointer.
   areInUse = false;
-  // Keys pressed while an item or a dialog is on its way, which are meant for it. Null while nothing is awaited.
-  #ahead = null;
 
   constructor(parts) {
     Object.assign(this, parts);
@@ -21,30 +20,23 @@ export class Keys {
     addEventListener("pointerdown", () => (this.areInUse = false));
   }
 
-  // They were meant for an item that is no longer the open one.
-  forgetAhead() {
-    this.#ahead?.splice(0);
-  }
-
   #keydown(event) {
     const { key, target } = event;
-    const isCommand = event.ctrlKey || event.metaKey;
+    const withControl = event.ctrlKey || event.metaKey;
     this.areInUse = true;
     if (event.defaultPrevented || event.isComposing) return;
     const dialog = document.querySelector("dialog[open]");
     if (dialog) {
-      if (isCommand && key === "Enter" && dialog.id === "dialog") dialog.querySelector("footer .primary")?.click();
+      if (withControl && key === "Enter" && dialog.id === "dialog") dialog.querySelector("footer .primary")?.click();
       if (key === "?" && dialog.id === "help") dialog.close();
       return;
     }
     if (target.matches(TYPED_INTO)) return this.#inField(event);
-    // AltGr, which some layouts need for a bracket, reads as Ctrl and Alt.
-    if ((event.altKey || isCommand) && !event.getModifierState("AltGraph") && !(isCommand && key === "a")) return;
-    const name = isCommand && key === "a" ? "*" : event.shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;
+    if (isCommand(event) && !(withControl && key === "a")) return;
+    const name = withControl && key === "a" ? "*" : event.shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;
     const isInList = target === document.body || Boolean(target.closest("#rows"));
     const moves = this.#moves(event.repeat, isInList);
-    if (this.#ahead && (key.length === 1 || key === "Enter")) this.#ahead.push(name);
-    else if (name in moves) moves[name]();
+    if (name in moves) moves[name]();
     else if (!(name in this.#actions)) return;
     else if (!event.repeat) this.#act(name);
     event.preventDefault();
@@ -83,14 +75,15 @@ export class Keys {
 
   get #actions() {
     const { list, selection, controls } = this;
-    const onItem = (id) => () => this.#onItem(() => usable(byId(id)) && press(byId(id)));
-    const onSelection = (id) => () => (selection.isEmpty ? this.say("Select some items first, with x.") : press(byId(id)));
+    const onItem = (id) => () => this.#onItem(() => (usable(byId(id)) ? press(byId(id)) : this.refuse(NOT_ON_OFFER)));
+    const onSelection = (id) => () => (selection.isEmpty ? this.refuse("Select some items first, with x.") : press(byId(id)));
     const digits = [..."123456789"].map((digit) => [digit, () => this.#onItem(() => this.#transition(this.#transitions[digit - 1]))]);
     return {
       ...Object.fromEntries(digits),
       x: () => list.cursor !== null && selection.toggle(list.cursor),
       "*": () => selection.widen(),
-      t: onItem("take"),
+      // An item that is already theirs has no button, and is as they want it.
+      t: () => this.#onItem(() => (usable(byId("assignee")) ? press(byId("take")) : this.refuse(NOT_ON_OFFER))),
       c: onItem("comment"),
       s: () => this.#onItem(() => (byId("wake") ? press(byId("wake")) : this.#pickSnooze())),
       l: onItem("new-tag"),
@@ -105,7 +98,7 @@ export class Keys {
       S: onSelection("bulk-snooze"),
       "/": () => byId("search").select(),
       v: () => this.#pickView(),
-      V: () => this.#pickFrom("This view", byId("heading").querySelectorAll(".menu :is(a, button)")),
+      V: () => this.#pickFrom("This view", document.querySelectorAll("#heading .menu :is(a, button), #widen")),
       o: () => this.#pickFrom("Sort by", byId("head").querySelectorAll("[data-sort]")),
       g: () => this.#pickOption("Group", byId("filters").elements.group, () => controls.apply()),
       f: () => list.groups.size && (list.toTop(), controls.foldAll(list.order.length > 0)),
@@ -120,28 +113,16 @@ export class Keys {
     this.#awaiting(this.#actions[name]);
   }
 
-  async #awaiting(action) {
-    const ahead = (this.#ahead = []);
+  #awaiting(action) {
     const work = action();
-    if (work instanceof Promise) await Promise.race([work, new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT))]);
-    this.#ahead = null;
-    while (ahead.length && !this.#ahead) this.#replay(ahead.shift());
-    this.#ahead?.push(...ahead);
-  }
-
-  #replay(key) {
-    const field = document.activeElement;
-    if (key.length === 1 && field.matches("textarea, input:is([type=text], [type=search], :not([type]))")) {
-      field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
-      field.dispatchEvent(new InputEvent("input", { bubbles: true }));
-    } else field.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    if (work instanceof Promise) this.ahead.during(work);
   }
 
   async #onItem(action) {
     const { list, pane } = this;
-    if (!pane.id && isItem(list.cursor)) this.goTo(list.cursor);
+    if (isItem(list.cursor) && list.cursor !== pane.id) this.goTo(list.cursor);
     const { id } = pane;
-    if (!id) return this.say("Open an item first, with j.");
+    if (!id) return this.refuse("Open an item first, with j.");
     await pane.settled();
     if (id !== pane.id) return;
     await action();
@@ -177,13 +158,14 @@ export class Keys {
 
   // One that needs a resolution, a form or a longer comment asks for them in its dialog.
   #transition(button, resolution) {
-    if (!button) return this.say("That transition is not on offer.");
+    if (!button) return this.refuse("That transition is not on offer.");
     const choice = button.parentElement.querySelector(":scope.joined select");
     if (resolution) Object.assign(choice, { value: resolution }).dataset.chosen = "";
     const isReady = choice?.value !== "" && this.pane.draft.trim().length >= button.dataset.minComment;
     if (isReady || button.dataset.dialog) return press(button);
-    const opener = button.parentElement.nextElementSibling;
-    return press(opener).then(() => {
+    press(button.parentElement.nextElementSibling);
+    return this.dialog.pending?.then(() => {
+      if (!this.dialog.isOpen) return;
       const [select, text] = [byId("move-resolution"), byId("move-comment")];
       if (select) select.value = choice.value;
       (select && !select.value ? select : text)?.focus();
@@ -196,15 +178,17 @@ export class Keys {
       const make = (value) => () => this.#awaiting(() => this.#onItem(() => this.#transition(byId(button.id), value)));
       return resolutions.length ? resolutions.map((each) => [`${words(button)} as ${each.text}`, make(each.value)]) : [[words(button), make()]];
     });
+    if (!choices.length) return this.refuse(NOT_ON_OFFER);
     this.picker.open("Transition", choices);
   }
 
   #pickAssignee() {
-    if (usable(byId("assignee"))) this.#pickOption("Assign to", byId("assignee"), () => byId("assign").click());
+    if (!usable(byId("assignee"))) return this.refuse(NOT_ON_OFFER);
+    this.#pickOption("Assign to", byId("assignee"), () => byId("assign").click());
   }
 
   #pickSnooze() {
-    if (!usable(byId("snooze"))) return this.say("This item cannot be snoozed.");
+    if (!usable(byId("snooze"))) return this.refuse("This item cannot be snoozed.");
     this.#pickOption("Snooze", byId("snooze-for"), () => press(byId(byId("snooze-for").value === "time" ? "snooze-until" : "snooze")));
   }
 
@@ -225,19 +209,12 @@ export class Keys {
 
   #pickFrom(title, controls) {
     const offered = [...controls].filter((each) => !each.hidden && !each.disabled);
-    this.picker.open(title, offered.map((each) => [`${"exportsView" in each.dataset ? "Export as " : ""}${words(each)}`, () => this.#awaiting(() => press(each))]));
+    this.picker.open(title, offered.map((each) => [`${"exportsView" in each.dataset ? "Export as " : ""}${words(each)}`, () => press(each)]));
   }
 }
 
-// Resolves once the dialog that the control opens, if any, is there.
 function press(control) {
-  if (!control || control.disabled) return Promise.resolve();
+  if (!control || control.disabled) return;
   if (control.matches(TYPED_INTO)) control.focus();
   else control.click();
-  if (!control.dataset.dialog) return Promise.resolve();
-  return new Promise((resolve) => {
-    const observer = new MutationObserver(() => (observer.disconnect(), resolve()));
-    observer.observe(byId("dialog"), { attributeFilter: ["open"] });
-    observer.observe(byId("said"), { childList: true });
-  });
 }

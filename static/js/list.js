@@ -67,7 +67,10 @@ export class List {
     const moved = anchor === undefined ? 0 : this.lines.indexOf(anchor) - before.indexOf(anchor);
     if (moved && held >= 0) this.#owesTop ||= !this.scroller.scrollTop;
     if (afresh || (moved && held >= 0)) this.scroller.classList.toggle("holding", !afresh);
-    this.draw(afresh ? 0 : this.scroller.scrollTop + moved * this.rows.height);
+    const top = afresh ? 0 : this.scroller.scrollTop + moved * this.rows.height;
+    // A row that glows has the page drawn at every frame, even if it is out of sight.
+    for (const line of this.lines.slice(0, Math.round(top / this.rows.height))) this.#arrivedAt.delete(line);
+    this.draw(top);
   }
 
   clear() {

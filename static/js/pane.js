@@ -31,8 +31,8 @@ export class Pane {
   // "closed", "snoozed" or nothing, as the item was before the reader acted.
   #wasAway = "";
 
-  constructor({ element, user, onClose, onOpen, onActed, onPutAway, onTrouble }) {
-    Object.assign(this, { element, user, onActed, onPutAway, onTrouble });
+  constructor({ element, user, onClose, onOpen, onActed, onPutAway, onRefused, onTrouble }) {
+    Object.assign(this, { element, user, onActed, onPutAway, onRefused, onTrouble });
     if (this.#form) this.#adopt();
     element.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -194,6 +194,7 @@ export class Pane {
     this.element.replaceChildren(parse('<div class="empty"><p></p><button data-close>Hide</button></div>'));
     this.element.querySelector("p").textContent = sentence || "This item could not be loaded. Trying again…";
     this.element.inert = false;
+    this.onRefused();
   }
 
   async #submit(event) {
@@ -216,6 +217,7 @@ export class Pane {
       const refusal = fresh ? fresh.querySelector('[data-region="refusal"]').textContent.trim() : failure;
       return refusal && this.onTrouble(`#${form.dataset.item}: ${refusal}`);
     }
+    if (answer.status !== 200) this.onRefused();
     if (!fresh) return this.complain(failure);
     this.#marks = new URLSearchParams({ seen: fresh.elements.version.value });
     this.#markup.delete("refusal");
@@ -268,7 +270,7 @@ export class Pane {
         continue;
       }
       this.#markup.set(name, region.innerHTML);
-      replace(shown, region, this.element);
+      replace(shown, region, this.element, quietly);
     }
   }
 
@@ -290,11 +292,13 @@ export class Pane {
   }
 }
 
-// Keeps the focus, and the choices made in selects that are still there.
-function replace(shown, region, fallback) {
+// Keeps the focus, and the choices made in selects that are still there. News from elsewhere also keeps what is typed.
+function replace(shown, region, fallback, keepsTyping) {
   const focused = shown.contains(document.activeElement) && document.activeElement;
   const chosen = [...shown.querySelectorAll("select[data-chosen]")];
+  const typed = keepsTyping ? [...shown.querySelectorAll("input[id][data-chosen]")] : [];
   shown.replaceChildren(...region.childNodes);
+  for (const field of typed) document.getElementById(field.id)?.replaceWith(field);
   for (const { id, value } of chosen) {
     const select = document.getElementById(id);
     if (!select || select.value === value || ![...select.options].some((option) => option.value === value)) continue;

@@ -33,6 +33,11 @@ export class Selection {
     return [...this.#ids];
   }
 
+  // The ticked items, unless they are more than one action takes.
+  get few() {
+    return this.#ids.size <= this.bar.dataset.mostTogether ? this.ids : [];
+  }
+
   get isEmpty() {
     return this.matching === null && !this.#ids.size;
   }
@@ -100,7 +105,7 @@ export class Selection {
     if (count.textContent !== text) count.textContent = text;
     offer.hidden = isAll || !(this.#view.has_more || ticked < order.length);
     offer.querySelector("span").textContent = this.#view.matches;
-    for (const button of this.bar.querySelectorAll("button[data-most]")) button.disabled = isAll || this.#ids.size > button.dataset.most;
+    for (const button of this.bar.querySelectorAll("[data-with-selection]")) button.disabled = !this.few.length;
     this.bar.hidden = this.isEmpty;
   }
 

@@ -131,3 +131,41 @@ def test_a_long_list_is_worked_without_the_mouse_while_alerts_arrive(desk, new_p
     expect(page.locator("#hint")).to_contain_text("did you mean severity?")
     press(page, "?")
     expect(page.get_by_role("dialog", name="Keys")).to_be_visible()
+
+
+def test_keys_wait_for_what_they_are_meant_for_and_no_text_is_lost(desk, new_page, sym):
+    first, second, third = send(desk, sym, "ABB")
+    page = visit(new_page(desk.cookies("analyst")), f"q={sym}")
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    slow = {"offline": False, "latency": 400, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", slow)
+
+    page.keyboard.type(f"/sym:{sym}A\n*")
+    expect(page.locator("#selection b")).to_have_text("1 selected")
+    page.keyboard.type("CSeen by us")
+    press(page, "Escape")
+    expect(page.get_by_role("alert")).to_contain_text("Press Esc again")
+    expect(page.get_by_role("dialog").get_by_role("textbox")).to_have_value("Seen by us")
+    press(page, "Escape", "Escape")
+    expect(page.locator("#selection")).to_be_hidden()
+
+    # More ticked items than an address can hold are no business of one item's dialog.
+    page.evaluate("sessionStorage['selection:analyst'] = JSON.stringify([...Array(10000).keys()].map((n) => n + 1e8))")
+    visit(page, f"q={sym}")
+    page.keyboard.type("j12Du")
+    press(page, "Tab")
+    page.keyboard.type("Sent twicex")
+    press(page, "Backspace", "Control+Enter")
+    expect_open(page, second)
+    assert desk.get("analyst", f"items/{third}/")["resolution"] == "Duplicate"
+    assert "Sent twice" in [each["comment"] for each in desk.get("analyst", f"items/{third}/history/")["results"]]
+
+    page.keyboard.type("j9t1")
+    expect(page.locator("#said")).to_have_text("That transition is not on offer. These keys were not used: t1")
+    page.keyboard.type("lhalf")
+    desk.post("supervisor", f"items/{first}/tags/", {"add": ["theirs"]})
+    expect(page.get_by_role("group", name="Tags")).to_contain_text("theirs")
+    page.keyboard.type("way")
+    expect(page.get_by_label("Tags to add")).to_have_value("halfway")
+    assert desk.get("analyst", f"items/{first}/")["assignee"] is None

@@ -1,3 +1,5 @@
+import html
+import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
@@ -49,3 +51,16 @@ def test_alerts_over_time_are_exact_whatever_else_is_in_the_history(cast, settin
     assert (context["stretch_seconds"], len(by_hour), +Counter(by_hour)) == (3600, 21, sent)
     pane = signed_in(cast, "auditor").get(f"/items/{item}/", headers={"X-Requested-With": "fetch"}).text
     assert "02 Mar 14:00: 40 alerts" in pane
+
+
+def test_an_item_leads_those_who_set_rules_to_a_suppression_of_its_alerts(cast):
+    item = cast.alert(sym="VOD.L", alertkey='late "a*" or b')
+    cast.alert(sym="VOD.L", alertkey="other")
+
+    def link(role):
+        pane = signed_in(cast, role).get(f"/items/{item}/", headers={"X-Requested-With": "fetch"})
+        return re.search(r'href="([^"]*)">Suppress', pane.text)
+
+    form = signed_in(cast, "admin").get(html.unescape(link("admin")[1]))
+    assert "<b>1</b> of the last 2 alerts" in form.text
+    assert link("analyst") is None

@@ -29,6 +29,8 @@ CASES = [
     Case("change-view", "post", owner(200), VIEW),
     Case("delete-view", "get", READ, shows=SECRET),
     Case("delete-view", "post", owner(200)),
+    Case("api:item-groups", "get", ANYONE, shows=SECRET, query="group=sym"),
+    Case("api:search-hints", "get", ANYONE, query="q=sevrity:high"),
     Case("api:views", "get", ANYONE, shows=SECRET),
     Case("api:views", "post", (401, *[201] * 5), VIEW),
     Case("api:view", "get", READ, shows=SECRET),

@@ -49,6 +49,7 @@ def test_words_are_found_in_any_case_and_script(cast):
     expect(cast, {q: [pk] for pk, typed in zip(ids, typed_for.values(), strict=True) for q in typed})
     expect(cast, {f'payload.name:"{text.upper()}"': [pk] for pk, text in zip(ids, typed_for, strict=True)})
     expect(cast, {"payload.name:societe*": ids[:1], "payload.name:*証券*": [ids[8]], "ซี้อ": []})
+    expect(cast, {"payload.name==محمد": [ids[12]], "payload.name<>محمد": ids[:12] + ids[13:]})
 
 
 def test_a_code_finds_itself_and_not_its_parts(cast):
@@ -206,6 +207,11 @@ def test_what_does_not_parse_gets_a_hint_and_a_rule_gets_a_refusal():
         "alerts>many": "whole number",
         "sym>A": "not >",
         "sym:": "needs a value",
+        "sym:(A or B)": "write (sym:A or sym:B)",
+        "late -is:mine": "write not is:mine",
+        "status:Escalated": "did you mean queue?",
+        "payload.quantity>10,000": "plain number",
+        "payload.quantity<=5k": "plain number",
         "(late": "bracket is not closed",
         'sym:"VOD': "quote is not closed",
         "late AND": "Nothing follows AND",

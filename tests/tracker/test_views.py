@@ -44,6 +44,7 @@ def counted(page):
         ("queue=Closed", "", "false", "queue=Closed"),
         ("q=is:snoozed", "open", "", "q=is:snoozed"),
         ("q=resolution:Duplicate", "", "false", "q=resolution:Duplicate"),
+        ("q=was_closed:today", "", "false", "q=was_closed:today"),
         ("q=%2312", "", "", "q=%2312"),
         ("q=is:closed&state=open", "open", "false", "state=open&q=is:closed"),
     ],
@@ -137,6 +138,35 @@ def test_groups_count_all_their_items_and_show_those_that_are_unfolded(cast, liv
     monkeypatch.setattr(groups, "MOST_GROUPED", 1)
     beyond = live.add(DeskPage(cast.analyst, group="sym"))
     assert (counted(beyond), beyond.state["total"]) == ([("B", 3, 1)], "4 in 1 or more groups")
+
+
+def test_rest_gives_the_groups_and_the_hints_that_the_desk_shows(cast, monkeypatch):
+    ids = [cast.alert(sym=sym, alertkey=str(n), severity="low" if n else "high") for n, sym in enumerate("ABB")]
+    cast.close(ids[0])
+    client = rest("analyst")
+
+    assert client.get("/api/v1/items/groups/?group=sym").json() == {
+        "results": [
+            {"key": "B", "label": "B", "count": 2, "severity": "low"},
+            {"key": "A", "label": "A", "count": 1, "severity": "high"},
+        ],
+        "complete": True,
+    }
+    monkeypatch.setattr(groups, "MOST_GROUPED", 1)
+    cut = client.get("/api/v1/items/groups/?group=queue&tracker=LateTrade&state=open").json()
+    assert ([(each["label"], each["count"]) for each in cut["results"]], cut["complete"]) == ([("Open", 2)], False)
+    assert client.get("/api/v1/items/groups/").json()["code"] == "invalid_group"
+    (hint,) = client.get("/api/v1/items/hints/?q=sevrity:high").json()["hints"]
+    assert "did you mean severity?" in hint
+
+
+def test_any_view_that_can_be_saved_can_be_asked_for(cast):
+    client = rest("analyst")
+    view = saved_views.save_view(cast.analyst, "Deep", "group=sym&sort=-severity,opened,key,alerts")
+
+    assert client.get("/api/v1/items/", ItemView.read(view.query).in_rest).status_code == 200
+    with pytest.raises(Invalid, match="encoded for an address"):
+        saved_views.save_view(cast.analyst, "Long", "q=" + "東" * 3000)
 
 
 def test_a_search_that_is_stopped_says_so_in_the_list(cast, live, monkeypatch):

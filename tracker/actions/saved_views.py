@@ -63,6 +63,7 @@ def _store(access: Access, view: SavedView, name: str | None, query: str | None,
     if query is not None:
         exactjson.check_text(query, "The query", MAX_QUERY_LENGTH)
         view.query = ItemView.read(query).query
+        exactjson.check_text(view.query, "The query, encoded for an address,", MAX_QUERY_LENGTH)
     if shared_with is not None and shared_with != access.catalog.groups.get(view.shared_with_id or 0, ""):
         groups = saved_views.own_groups(access)
         if shared_with and shared_with not in groups:

@@ -128,9 +128,7 @@ class Listing:
             shown = self._cut(group.ids, holds)[: MOST_ROWS - len(order)] if folding.shows(group) else []
             order += shown
             can_grow |= 0 < len(shown) < len(group.ids)
-            described.append(
-                {name: getattr(group, name) for name in ("key", "label", "count", "severity")} | {"shown": len(shown)}
-            )
+            described.append(group.described | {"shown": len(shown)})
         summary = f"{total} in {count:,}{'' if is_whole else ' or more'} group{'s' * (count != 1 or not is_whole)}"
         if len(found) < count:
             summary += f", {len(found):,} listed"

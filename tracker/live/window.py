@@ -29,6 +29,8 @@ class Window:
         self.view = ItemView.parse(query)
         self.wanted = self.view.wanted
         self.item_id = whole_number(query.get("item") or 0, "item", 0, lists.MAX_ID)
+        # The page numbers its changes of view, and so can tell when the list that it asked for has come.
+        self._turn = whole_number(query.get("turn") or 0, "turn", 0, lists.MAX_ID)
         self._folding, self._holds = Folding.parse(query), bool(query.get("hold"))
         self._listing = Listing(self.view)
         self._listed: Listed | None = None
@@ -87,6 +89,7 @@ class Window:
         rows = drawing.rows(round_, access, self.view, due)
         state = {
             "catalog": access.catalog.epoch,
+            "turn": self._turn,
             "view": self._described(access, listed.fault),
             # Rows that are yet to be drawn too, or a page that has them from before would drop them meanwhile.
             "order": listed.order,

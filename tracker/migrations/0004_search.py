@@ -12,7 +12,9 @@ FOLD = r"""
     CREATE FUNCTION tracker_fold(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN octet_length($1) = length($1) THEN lower($1 COLLATE "C") COLLATE "default" ELSE
         normalize(replace(replace(replace(translate(
-            lower(regexp_replace(normalize($1, NFKD), '[\u0300-\u036f]', '', 'g')), U&'\0131\03C2øłđ', U&'i\03C3old'
+            lower(regexp_replace(
+                normalize($1, NFKD), '[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]', '', 'g'
+            )), U&'\0131\03C2øłđ', U&'i\03C3old'
         ), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'), NFC)
     END
 """

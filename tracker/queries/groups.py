@@ -33,6 +33,10 @@ class Group:
     """Its worst."""
     ids: list[int]
 
+    @property
+    def described(self) -> dict[str, Any]:
+        return {"key": self.key, "label": self.label, "count": self.count, "severity": self.severity}
+
 
 def members(access: Access, view: ItemView, ids: list[int]) -> dict[int, Member]:
     rows = access.items().filter(pk__in=ids).values_list("pk", view.group, "severity")

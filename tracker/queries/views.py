@@ -11,11 +11,11 @@ from tracker.common.web import whole_number
 from tracker.queries import columns
 from tracker.queries.columns import Column
 from tracker.queries.filters import MAX_VALUE_LENGTH, ItemFilter
-from tracker.queries.sorting import GROUPS, Sort
+from tracker.queries.sorting import GROUPS, MOST_COLUMNS, Sort
 
 USUAL_ROWS = -100
 # These say where on the desk the reader is, and are no part of the view.
-PLACE = ("item", "view", "unfold", "except", "hold")
+PLACE = ("item", "view", "unfold", "except", "hold", "turn")
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,14 @@ class ItemView:
     @property
     def in_rest(self) -> dict[str, str]:
         """The parameters with which REST lists the same items."""
-        order = str(self.order) or ("id" if self.max_rows > 0 else "")
+        order = str(Sort(self.order.columns[:MOST_COLUMNS])) or ("id" if self.max_rows > 0 else "")
         return {name: value for name, value in (asdict(self.wanted) | {"sort": order}).items() if value}
 
 
 def usual_filters(asked: ItemFilter) -> dict[str, str]:
     """The defaults that a filter leaves standing. One that speaks of closed or snoozed items lifts them."""
     of_state = asked.search.mentions(
-        "state", "queue", "closed", "resolution", "id", flags=("open", "closed", "false-alarm")
+        "state", "queue", "closed", "was_closed", "resolution", "id", flags=("open", "closed", "false-alarm")
     )
     of_snooze = asked.search.mentions("id", flags=("snoozed",))
     return {"state": "" if asked.queue or of_state else "open", "snoozed": "" if of_snooze else "false"}

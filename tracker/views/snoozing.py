@@ -1,10 +1,12 @@
-"""The open item's controls for snoozing and tagging."""
+"""The open item's controls for snoozing, suppressing and tagging."""
 
 from datetime import datetime, time, timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.http import QueryDict
+from django.urls import reverse
 from django.utils import timezone
 
 from tracker.access import Access
@@ -13,6 +15,8 @@ from tracker.actions.tagging import split_tags, tag
 from tracker.common import clock
 from tracker.common.errors import Invalid
 from tracker.models import Item
+from tracker.queries import rules
+from tracker.queries.search.syntax import quoted
 from tracker.queries.snoozes import why_not_snoozed
 
 BUTTONS = frozenset({"snooze", "wake", "tag", "untag"})
@@ -22,7 +26,16 @@ _MORNING = time(8)
 
 
 def context(access: Access, item: Item) -> dict[str, Any]:
-    return {"stays_in_sight": why_not_snoozed(item, access.catalog)}
+    return {"stays_in_sight": why_not_snoozed(item, access.catalog), "new_suppression": _new_suppression(access, item)}
+
+
+def _new_suppression(access: Access, item: Item) -> str:
+    """The address of a rule's form, filled in for alerts like this item's."""
+    tracker = access.catalog.trackers[item.tracker_id]
+    same = [f"{name}:{quoted(value)}" for name, value in (("sym", item.sym), ("key", item.alertkey)) if value]
+    if not same or not item.last_alert_at or tracker not in rules.settable(access):
+        return ""
+    return f"{reverse('new-suppression')}?{urlencode({'tracker': tracker.name, 'condition': ' '.join(same)})}"
 
 
 def act(access: Access, item_id: int, form: QueryDict) -> None:

@@ -56,6 +56,8 @@ FLAGS: dict[str, Callable[[Access], Q]] = {
     "workable": lambda access: Q(audience__in=[each for each in access.audiences if access.works(each)]),
 }
 PERSONAL = {("is", "mine"), ("is", "awaiting-me"), ("is", "workable"), ("assignee", "me")}
+# The desk's headings, where they differ from the field's name.
+MISTAKEN = {"status": "queue", "age": "opened", "item": "id", "sev": "severity"}
 TIMES = {"opened": "opened_at", "closed": "closed_at", "entered": "entered_at", "last_alert": "last_alert_at"}
 
 

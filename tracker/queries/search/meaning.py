@@ -12,11 +12,13 @@ from tracker.access import Access
 from tracker.common import clock, exactjson, words
 from tracker.common.errors import Invalid, Refusal, TooLarge
 from tracker.queries.search import milestones, payload, syntax, text, times
-from tracker.queries.search.fields import FIELDS, PERSONAL, TIMES, Asker, Meaning, suggestion
+from tracker.queries.search.fields import FIELDS, MISTAKEN, PERSONAL, TIMES, Asker, Meaning, suggestion
 from tracker.queries.search.syntax import All, Condition, Either, Node, Not, Words
 
 LEAST_UNFINISHED = 3
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# How other search boxes are told to leave something out.
+_EXCLUDING = re.compile(r"[-!][^\W\d_]")
 _CURLY_QUOTES = str.maketrans("“”„", '"""')
 
 
@@ -103,6 +105,8 @@ class _Reader:
         if not term.is_quoted and re.fullmatch(r"#[0-9]{1,18}", number := words.fold(term.text)):
             return self._field("id", (), Condition("id", ":", Words(number), term.text))
         self._require_closed(term)
+        if not term.is_quoted and _EXCLUDING.match(term.text):
+            self._object(Invalid(f"To leave something out, write not {term.text[1:40]}."))
         if not (found := words.split(term.text)):
             if self.strict:
                 self._object(Invalid(f"{term.text[:40] or 'A phrase'} has no letters or digits to search for."))
@@ -125,7 +129,7 @@ class _Reader:
             except Invalid as refusal:
                 self._object(refusal)
         else:
-            ending = suggestion(name, [*FIELDS, "payload"])
+            ending = suggestion(MISTAKEN.get(name, name), [*FIELDS, "payload"])
             if name == "payload":
                 ending = "; name one of its fields, as in payload.venue."
             elif ending == "." and (self.strict or term.operator != ":"):
@@ -137,11 +141,14 @@ class _Reader:
 
     def _field(self, name: str, path: tuple[str, ...], term: Condition) -> Meaning:
         if (value := term.value) is None:
-            raise Invalid(f"{term.name[:40]} needs a value.")
+            several = f" For several, write ({term.name[:40]}:A or {term.name[:40]}:B)."
+            raise Invalid(f"{term.name[:40]} needs a value.{several * (f'{term.source}(' in self.source)}")
         if len(path) > exactjson.MAX_DEPTH:
             raise exactjson.too_deep()
         self._require_closed(value)
         operator = ":" if term.operator == "!=" else term.operator
+        if path:
+            payload.check(operator, value)
         meaning: Meaning = (
             (lambda asker: payload.condition(path, operator, value)) if path else FIELDS[name](name, operator, value)
         )

@@ -6,10 +6,12 @@ from decimal import Decimal
 from django.db.models import DecimalField, F, Func, JSONField, Q, TextField, Value
 
 from tracker.common import exactjson
+from tracker.common.errors import Invalid
 from tracker.queries.search.syntax import Words
 from tracker.queries.search.text import Sql, may_hold, pattern
 
 _TYPED_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,3})?")
+_NEARLY_A_NUMBER = re.compile(r"[-+]?[$£€]?[0-9][0-9,._]*(?:k|m|bn|%)?", re.IGNORECASE)
 # Files and Alertmanager send numbers as text. One with leading zeros is a code, and stays text.
 _WRITTEN_NUMBER = "^-?(0|[1-9][0-9]{{0,39}})([.][0-9]{{1,40}})?$"
 _NUMBER = (
@@ -40,6 +42,13 @@ def _any(path: tuple[str, ...], test: str, value: Func | Value) -> Q:
     )
     start = _at(path[:fixed]) if fixed else _document()
     return Q(Sql(text, start, Value(rest), value, F("payload"), F("edits"), Value(exactjson.dumps(path[0]))))
+
+
+def check(operator: str, value: Words) -> None:
+    """`>10,000` would be compared as text, which no number passes. Codes such as 007 and 1.2.3 are text."""
+    is_ordered = operator != ":" and not value.is_quoted
+    if is_ordered and _NEARLY_A_NUMBER.fullmatch(value.text) and value.text.strip("-+.0123456789"):
+        raise Invalid(f"Write {value.text[:40]} as a plain number, such as 10000.5, or in quotes to compare text.")
 
 
 def condition(path: tuple[str, ...], operator: str, value: Words) -> Q:

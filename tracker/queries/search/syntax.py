@@ -16,7 +16,7 @@ MAX_DEPTH = 10
 _QUOTED = r'"(?:[^"\\]|\\[\s\S])*"'
 _PART = rf'(?:{_QUOTED}|[^\s()".:=<>!]+)'
 _NAME = rf"[A-Za-z_]+(?:\.{_PART})*"
-_OPERATOR = r":?[<>]=?|!=|[:=]"
+_OPERATOR = r"<>|:?[<>]=?|[!=]=|[:=]"
 _VALUE = rf"{_QUOTED}|[^\s()]+"
 _CONDITION = re.compile(rf"({_NAME})\s*({_OPERATOR})\s*({_VALUE})?")
 
@@ -90,8 +90,9 @@ def path(name: str) -> tuple[str, ...]:
 def _leaf(token: Token) -> Node:
     if token.type != "CONDITION" or not (parts := _CONDITION.fullmatch(token)):
         return _words(str(token))
-    name, operator, value = parts.groups()
-    return Condition(name, operator.lstrip(":=") or ":", _words(value) if value else None, str(token))
+    name, written, value = parts.groups()
+    operator = written.replace("<>", "!=").lstrip(":=") or ":"
+    return Condition(name, operator, _words(value) if value else None, str(token))
 
 
 class _Tree(Transformer[Token, Node]):
