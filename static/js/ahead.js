@@ -15,7 +15,7 @@ export class Ahead {
   #keys = [];
   #wait = null;
 
-  // `pending` gives the promise of whatever a key pressed in that element should wait for, if anything.
+  // `pending` gives the promise of whatever a key should wait for, if anything.
   constructor({ pending, onTimeout }) {
     Object.assign(this, { pending, onTimeout });
     addEventListener("keydown", (event) => this.#keydown(event), { capture: true });
@@ -48,7 +48,7 @@ export class Ahead {
     const ctrlKey = isCommand(event);
     // The browser's own shortcuts never wait.
     if (event.isComposing || (ctrlKey ? key !== "Enter" : key.length > 1 && !NAMED.includes(key))) return;
-    const pending = !this.#wait && (isShut(target) ? Promise.resolve() : this.pending(target));
+    const pending = !this.#wait && (isShut(target) ? Promise.resolve() : this.pending(event));
     if (pending) this.during(pending);
     if (!this.#wait) return;
     event.preventDefault();
@@ -74,6 +74,7 @@ function imitate({ key, shiftKey }, target) {
   else if (key === "Tab") tabFrom(target, shiftKey ? -1 : +1);
   else if (target.matches(WRITTEN_IN) && (text || key === "Backspace")) write(target, text);
   else if (target.matches("select") && text) choose(target, text);
+  else if (key === " " && target.matches("button, summary, [type=checkbox]")) target.click();
   else if (key === "Enter" && target.matches("a, button, summary")) target.click();
   else if (key === "Enter" && target.matches("dialog input")) target.form?.requestSubmit();
 }

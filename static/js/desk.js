@@ -76,11 +76,12 @@ function liveQuery() {
   return [address.query("view"), turn && `turn=${turn}`, (list.isHeld || pane.id) && "hold=1"].filter(Boolean).join("&");
 }
 
-// What is typed into a field waits only for a dialog. Any other key must not meet the last view's rows or menu.
-function pendingFor(target) {
+// What is typed into a field waits only for a dialog. A command must not meet the last view's rows or menu.
+function pendingFor({ key, target }) {
   const isUploading = target.closest("#dialog [enctype]");
   if (dialog.pending || columns.pending) return isUploading ? null : (dialog.pending ?? columns.pending);
-  return target.matches(TYPED_INTO) || target.closest("dialog[open]") ? null : (awaitedList?.promise ?? controls.pending);
+  if (target.matches(TYPED_INTO) || target.closest("dialog[open]") || ["/", "?", "Tab"].includes(key)) return null;
+  return awaitedList?.promise ?? controls.pending;
 }
 
 function stopAwaitingList() {

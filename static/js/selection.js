@@ -8,6 +8,7 @@ export class Selection {
   matching = null;
   #ids;
   #anchor = null;
+  #tookRows = false;
   // The items that each group had when it was ticked.
   #members = new Map();
   #view = { query: "", matches: "", has_more: false };
@@ -44,6 +45,7 @@ export class Selection {
 
   hear(news, afresh) {
     if (afresh) {
+      this.#tookRows = false;
       this.matching = null;
       this.#members.clear();
     }
@@ -68,10 +70,12 @@ export class Selection {
     this.#keep();
   }
 
-  // First the rows of the list, and then all that match.
+  // First the rows of the list, and then all that match, whatever has arrived in between.
   widen() {
-    if (this.list.order.every((id) => this.#ids.has(id)) && this.#view.has_more) this.#match();
+    const hasRows = this.#tookRows || this.list.order.every((id) => this.#ids.has(id));
+    if (hasRows && this.#view.has_more) this.#match();
     else this.#setAll(true);
+    this.#tookRows = true;
   }
 
   clear() {
@@ -139,6 +143,7 @@ export class Selection {
   }
 
   #keep() {
+    this.#tookRows = false;
     sessionStorage.setItem(this.key, JSON.stringify(this.ids));
     this.list.draw();
     this.show();
