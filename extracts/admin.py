@@ -13,6 +13,7 @@ from extracts.actions import cubes
 from extracts.actions.scheduling import save_schedule
 from extracts.models import Book, ExtractRequest, Schedule, Step, TradingEntity, Trigger
 from extracts.models.entities import RIGHTS
+from tracker.common.schedules import time_of_day
 from tracker.public.admin import ConfigurationAdmin, ConfigurationForm, ReadOnlyAdmin, groups_field, site
 from tracker.public.config import Change
 
@@ -42,7 +43,7 @@ class EntityAdmin(ConfigurationAdmin):
     form = EntityForm
     menu_icon = "domain"
     fixed_once_made = ("code",)
-    list_display = ["code", "name", "require_title", "data_due", "extract_due"]
+    list_display = ["code", "name", "require_title", "data_due_by", "extract_due_by"]
     search_fields = ["code", "name"]
     fieldsets = [
         (None, {"fields": ["code", "name", "require_title"]}),
@@ -53,6 +54,14 @@ class EntityAdmin(ConfigurationAdmin):
             {"fields": ["database", "credential", "contracts_view", "lots_view", "movements_view"]},
         ),
     ]
+
+    @admin.display(description="Data due", ordering="data_due")
+    def data_due_by(self, entity: TradingEntity) -> str | None:
+        return time_of_day(entity.data_due)
+
+    @admin.display(description="Extract due", ordering="extract_due")
+    def extract_due_by(self, entity: TradingEntity) -> str | None:
+        return time_of_day(entity.extract_due)
 
 
 class ScheduleForm(ConfigurationForm):

@@ -11,6 +11,7 @@ from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget
 from limits.actions.cubes import finish_cube
 from limits.models import Cube, CubeRight, Measure
 from tracker.common.cubes import sources
+from tracker.common.schedules import time_of_day
 from tracker.public.admin import ConfigurationAdmin, ConfigurationForm, ConfigurationInline, groups_field, site
 from tracker.public.config import Change
 
@@ -54,7 +55,7 @@ class CubeAdmin(ConfigurationAdmin):
     menu_icon = "deployed_code"
     form = CubeForm
     inlines = [MeasureInline]
-    list_display = ["name", "server", "source", "due"]
+    list_display = ["name", "server", "source", "due_by"]
     search_fields = ["name", "server"]
     fixed_once_made = ("server", "name")
     fieldsets = [
@@ -64,6 +65,10 @@ class CubeAdmin(ConfigurationAdmin):
         ("Files", {"fields": ["slices", ("decimal_mark", "date_order")], "classes": ["collapse"]}),
         ("PostgreSQL", {"fields": ["database", ("table", "credential")], "classes": ["collapse"]}),
     ]
+
+    @admin.display(description="Due", ordering="due")
+    def due_by(self, cube: Cube) -> str | None:
+        return time_of_day(cube.due, cube.zone)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         provided = Cube.OF_THE_FACTS if obj and obj.provider_id else ()

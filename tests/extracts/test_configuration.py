@@ -86,13 +86,14 @@ def test_a_mistake_is_refused_at_its_line(br, apply):
             apply(text)
 
 
-def test_an_administrator_adds_an_entity_and_its_schedule(cast):
+def test_an_administrator_adds_an_entity_and_its_schedule(cast, settings):
     admin = signed_in(cast, "admin")
     form = {"code": "br", "data_due": "06:00", "run": [Group.objects.get(name="analysts").pk]}
     form |= {f"{name}_view": name for name in ("contracts", "lots", "movements")}
     assert admin.post(reverse("admin:extracts_tradingentity_add"), form).status_code == 302
     entity = TradingEntity.objects.get(code="BR", data_due=time(6))
     assert Access(cast.analyst).works(entity.pk)
+    assert f"06:00 ({settings.TIME_ZONE})" in admin.get(reverse("admin:extracts_tradingentity_changelist")).text
     assert admin.post(reverse("admin:extracts_tradingentity_add"), form).status_code == 200
     assert admin.post(reverse("admin:extracts_tradingentity_change", args=[entity.pk]), form).status_code == 302
     form = {"name": "Morning", "cron": "0 6 * * *", "entities": [entity.pk], "cut_off": "-1", "active": "on"}

@@ -97,8 +97,8 @@ def tour_the_demo(tour, server, api):
 def tour_an_empty_home(tour, server):
     """It insists on a second factor, so that all the pages of signing in come up."""
     page = tour.page
+    tour.visit("/accounts/password/forgot/")
     tour.visit("/accounts/login/")
-    tour.follow_links()
     sign_in(tour, "admin", "wrong")
     tour.inspect()
     sign_in(tour, "admin", server.admin_password)

@@ -1,5 +1,8 @@
 from datetime import timedelta
 
+from django.contrib.auth.models import Group
+from guardian.shortcuts import assign_perm, remove_perm
+
 from tests.support.cast import SYSTEM
 from tests.support.engine import found
 from tests.support.surfaces import signed_in
@@ -10,6 +13,7 @@ from tracker.actions.overdue import mark_overdue
 from tracker.actions.tallying import catch_up
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
+from tracker.models import Queue, Tracker
 
 
 def waiting(client):
@@ -42,6 +46,20 @@ def test_home_shows_each_user_what_needs_them(cast):
         assert len(found(cast.supervisor, **need["filter"])) == need["count"]
     assert "have a look" in auditor.get("/home/").text
     assert "have a look" not in analyst.get("/home/").text
+
+
+def test_an_item_that_its_holder_may_now_only_read_needs_them_no_more(cast):
+    other = Tracker.objects.create(name="Other")
+    Queue.objects.create(tracker=other, name="Open", state="initial")
+    analysts = Group.objects.get(name="analysts")
+    assign(cast.analyst, item := cast.alert(), user="analyst")
+    assert waiting(signed_in(cast, "analyst")) == {"mine": [item]}
+
+    assign_perm("work_items", analysts, other)
+    assign_perm("view_items", analysts, cast.tracker)
+    remove_perm("work_items", analysts, cast.tracker)
+
+    assert waiting(signed_in(cast, "analyst")) == {}
 
 
 def test_an_empty_home_says_why(cast):

@@ -50,6 +50,16 @@ def test_pages_show_and_name_the_zone_that_their_reader_chose(cast, item):
     assert 'data-zone="Europe/London"' in analyst.get("/").text
 
 
+def test_the_time_that_a_sender_gave_shows_in_it_too(cast):
+    for sent in ("2026-03-02T15:00:00-05:00", "9999-12-31T23:00:00Z", "0001-01-01T00:00:00Z"):
+        item = cast.alert(time=sent)
+    choose_zone(cast.analyst, "Asia/Kolkata")
+
+    page = signed_in(cast, "analyst").get(f"/?item={item}").text
+    assert ">3 Mar 2026, 01:30:00<" in page
+    assert "dated 9999-12-31T23:00:00Z" in page
+
+
 def test_typed_dates_and_downloads_are_in_it_for_a_token_too(cast, item):
     catch_up()
     client = Client(headers={"Authorization": f"Bearer {create_token(SYSTEM, 'analyst', 'Test')}"})

@@ -24,6 +24,11 @@ def today() -> date:
     return clock.now().astimezone(zone_named()).date()
 
 
+def time_of_day(at: time | None, zone: ZoneInfo | None = None) -> str | None:
+    """With its zone, by default the business's, since that may not be its reader's."""
+    return None if at is None else f"{at:%H:%M} ({zone or zone_named()})"
+
+
 @cache
 def zone_names() -> frozenset[str]:
     # The two that are left out are files of the machine's, and no place's zone.

@@ -78,7 +78,7 @@ _needs = {
     need.name: need
     for need in (
         Need("approval", "Awaiting my approval", _for_workers(approval="me"), "warn"),
-        Need("mine", "Mine", _for_workers(assigned="me"), candidates=_mine),
+        Need("mine", "Mine", _for_workers(assigned="me", q="is:workable"), candidates=_mine),
         Need("overdue", "Overdue", _for_workers(overdue="true", q="is:workable"), "bad"),
         Need(
             "urgent",

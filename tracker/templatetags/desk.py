@@ -1,6 +1,6 @@
 """How values read on a page."""
 
-from datetime import date, datetime
+from datetime import MAXYEAR, MINYEAR, date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +18,13 @@ register = template.Library()
 def moment(at: datetime) -> str:
     """A time in the user's zone."""
     return _time(at, "moment", "%d %b %Y, %H:%M:%S")
+
+
+@register.filter
+def senders_moment(text: str) -> str:
+    """A sender's RFC 3339 time. One at the very ends of the calendar has no place in some zones, and stays as sent."""
+    at = datetime.fromisoformat(text)
+    return moment(at) if MINYEAR < at.year < MAXYEAR else text
 
 
 @register.filter
