@@ -53,7 +53,7 @@ def _jobs(client: httpx.Client, ids: list[int]) -> None:
     _job(client, "Transition", "transition", json=every | {"transition": "Investigate"})
     _job(client, "Close, with a comment", "transition", json=every | closing)
     _job(client, "Reopen", "transition", json=every | {"transition": "Reopen"})
-    _job(client, "Transition with a hook", "transition", json={"items": ids, "transition": "Escalate"})
+    _job(client, "Transition with a hook", "transition", json=every | {"transition": "Escalate"})
 
 
 def _reads(client: httpx.Client, newest: int) -> None:

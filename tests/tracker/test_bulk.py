@@ -126,6 +126,13 @@ def test_the_ids_are_fixed_on_confirming_and_far_more_than_expected_is_asked_aga
     assert found(cast.analyst, queue="Open") == [late]
 
 
+def test_a_search_that_is_not_understood_starts_no_job(cast):
+    cast.send({"severity": "critical"}, {"sym": "BP.L"})
+    with refused(400, "invalid_condition", "did you mean severity"):
+        bulk.start(cast.analyst, INVESTIGATE, Choice(wanted=ItemFilter(q="not sevrity:critical")))
+    assert bulk.start(cast.analyst, INVESTIGATE, Choice(wanted=ItemFilter(q="is:open not VOD.L"))).done == 1
+
+
 def test_an_order_that_suits_no_item_is_refused_at_once(cast, monkeypatch):
     ids = raised(cast, 4)
     run(cast.analyst, INVESTIGATE, ids[:2])

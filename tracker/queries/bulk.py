@@ -15,6 +15,7 @@ from tracker.models.bulk import BulkJob
 from tracker.queries import patience
 from tracker.queries.filters import ItemFilter
 from tracker.queries.paths import ways_from
+from tracker.queries.search.meaning import read
 
 MOST_ITEMS = 100_000
 _MOST_REASONS = 20
@@ -43,7 +44,12 @@ class Choice:
 
     def items(self, access: Access) -> QuerySet[Item]:
         require_within_limit(len(self.ids))
-        return access.items().filter(pk__in=self.ids) if self.wanted is None else self.wanted.matching(access)
+        if self.wanted is None:
+            return access.items().filter(pk__in=self.ids)
+        if self.wanted.hints:
+            # A list makes the best of a mistyped condition. After a `not`, that is nearly every item.
+            read(self.wanted.q, strict=True)
+        return self.wanted.matching(access)
 
     def fix(self, access: Access) -> list[Chosen]:
         """In the order of their ids, and as they all were at one moment. It stops at one past the limit."""
