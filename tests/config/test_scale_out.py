@@ -88,6 +88,7 @@ def test_two_of_each_role_work_as_one_system(stack, shared, broker, tmp_path_fac
     one.python(_END_OF_DAY_IS_DUE)
     wait_for(lambda: rows("SELECT FROM tracker_archiverun WHERE state = 'done'"), "end of day")
     assert rows("SELECT state, held FROM tracker_archiverun") == [("done", 1)]
+    assert bool(rows("SELECT FROM pgmq.meta")) == (broker == "postgresql")
     alerts = call(other, "risk-manager", "GET", "limit-alerts/").json()["results"]
     assert len(alerts) == len({each["level_member"] for each in alerts})
 
