@@ -11,6 +11,7 @@ from tracker.actions.silences import watch_feeds
 from tracker.actions.transitions import make_transition
 from tracker.common import clock
 from tracker.common.errors import Invalid
+from tracker.configfile import apply_files, export
 from tracker.models import Calendar, Item, Tracker
 
 HOUR = timedelta(hours=1)
@@ -70,3 +71,14 @@ def test_a_silence_that_means_nothing_is_refused(cast):
     ):
         with pytest.raises(Invalid, match=saying):
             configure(Tracker.objects.get(name=name), **values)
+
+
+def test_a_file_sets_the_silence_and_an_export_holds_it(cast, tmp_path):
+    Calendar.objects.create(name="London")
+    (file := tmp_path / "feed.yaml").write_text(
+        "trackers: [{name: LateTrade, max_silence: 30m, silence_calendar: London}]"
+    )
+    apply_files(SYSTEM, [file])
+    tracker = Tracker.objects.get(name="LateTrade")
+    assert (tracker.max_silence, tracker.silence_calendar.name) == (HOUR / 2, "London")
+    assert "max_silence: 30m" in export(SYSTEM)
