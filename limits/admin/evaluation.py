@@ -55,4 +55,4 @@ class LimitAlertAdmin(LongListAdmin):
 
     @admin.display(description="Query")
     def query_text(self, alert: LimitAlert) -> str:
-        return format_html('<pre class="overflow-x-auto">{}</pre>', alert.query)
+        return format_html('<pre class="overflow-x-auto" tabindex="0">{}</pre>', alert.query)
