@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.desk import PASSWORD
 from tests.support.pages import button, comment, row, visit
+from tests.support.server import wait_for
 
 
 def test_an_alert_arrives_and_is_worked_to_closed_while_a_second_browser_watches(desk, new_page, sym):
@@ -226,7 +227,11 @@ def test_the_openapi_page_lists_the_routes_and_loads_nothing_from_elsewhere(desk
 
     page.goto("/api/v1/docs/")
 
-    expect(page.get_by_text("/api/v1/items/{id}/transitions/").first).to_be_visible()
+    # A long list draws only the routes near the screen.
+    expect(page.get_by_text("/api/v1/alerts/").first).to_be_visible()
+    page.mouse.move(700, 500)
+    route = page.get_by_text("/api/v1/items/{id}/transitions/")
+    wait_for(lambda: route.count() or page.mouse.wheel(0, 300), "the route to be scrolled to")
     assert all(url.startswith(desk.url) for url in fetched)
 
 
