@@ -67,7 +67,7 @@ def test_the_button_says_what_is_wrong_and_starts_nothing(analyst):
 
 def test_the_calendar_shows_snapshots_and_runs_that_made_none(analyst, br):
     extract(day=EVE), make_snapshot(br, lots=lots(3)), ask(day=DAY + timedelta(days=1))
-    assert "Failed 3 · 0 Start" in words(analyst.get("/extracts/snapshots/?until=2026-02-03"))
+    assert f"Failed BR as at {DAY}: 3 · 0 Start" in words(analyst.get("/extracts/snapshots/?until=2026-02-03"))
     assert "3 · 0" not in words(analyst.get("/extracts/snapshots/?until=2026-01-30"))
 
 
