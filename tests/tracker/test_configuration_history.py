@@ -31,6 +31,7 @@ NOT_CONFIGURATION = {
     "items and what happens to them": """
         tracker_item tracker_itemwords tracker_alert tracker_receipt tracker_rejectedalert tracker_entry tracker_comment
         tracker_link tracker_storedfile tracker_attachment tracker_episode tracker_suppressedalert tracker_release
+        tracker_fingerprint
         tracker_pendingrelease tracker_notice tracker_message tracker_delivery tracker_bulk* tracker_archive*""",
     "bookkeeping": """
         tracker_audience tracker_epoch tracker_change tracker_queuecount tracker_bookmark tracker_milestone

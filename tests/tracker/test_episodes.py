@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.engine import chain_is_whole, configure, counts_are_true, kinds, queue, transition
 from tests.support.hooks import own_registry, register
-from tests.support.racing import behind, together
+from tests.support.racing import behind, finish, start, together
 from tests.support.webhook import deliver, firing, resolved
 from tracker.actions.alertmanager import episodes
 from tracker.actions.assignment import assign
@@ -191,6 +191,20 @@ def test_a_resolved_waits_for_the_firing_that_is_being_stored(committed_cast):
     cast = committed_cast
     answers = behind(lambda: fire(cast), lambda: deliver(cast, resolved()))
     assert answers == [[("resolved", Item.objects.get().pk)]]
+
+
+@pytest.mark.parametrize("heard_of", [False, True])
+def test_a_firing_waits_only_for_its_own_fingerprint(committed_cast, heard_of):
+    cast = committed_cast
+    if heard_of:
+        deliver(cast, resolved(0, "held"))
+
+    def fire_and_let_another_pass():
+        deliver(cast, firing(5, "held"))
+        assert finish([start(lambda: deliver(cast, firing(5, "other"))[0][0])]) == ["created"]
+
+    answers = behind(fire_and_let_another_pass, lambda: deliver(cast, firing(5, "held")))
+    assert answers == [[("resent", Item.objects.get(alertkey="held").pk)]]
 
 
 def test_a_delivery_takes_as_many_statements_for_fifty_alerts_as_for_one(cast, monkeypatch):

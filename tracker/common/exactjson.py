@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -88,6 +89,16 @@ def check_value(value: Any, name: str, depth: int = 0) -> None:
             raise too_deep()
         for member in (*value, *value.values()) if isinstance(value, dict) else value:
             check_value(member, name, depth + 1)
+
+
+def encode_checked(value: Any, name: str) -> bytes:
+    """`check_value` and `encode`. The encoded bytes show faster than a walk that most values are sound."""
+    with suppress(UnicodeEncodeError, RecursionError):
+        encoded = encode(value)
+        if b"\\u0000" not in encoded and encoded.count(b"{") + encoded.count(b"[") <= MAX_DEPTH:
+            return encoded
+    check_value(value, name)
+    return encode(value)
 
 
 def has_values(found: dict[str, Any], wanted: dict[str, Any]) -> bool:

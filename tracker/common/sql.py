@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import psycopg
 from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 
 class Lock(IntEnum):
@@ -56,13 +57,13 @@ def _refuse(*statement: Any) -> NoReturn:
     raise refusal
 
 
-def _cursor() -> psycopg.Cursor:
+def _cursor(database: BaseDatabaseWrapper) -> psycopg.Cursor:
     if _refused.get() is not None:
         _refuse()
     # Django's cursors bind on the client, and so can never be prepared.
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    return psycopg.Cursor(connection.connection)
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    return psycopg.Cursor(database.connection)
 
 
 def run(statement: str, *params: Any, prepare: bool = False) -> list[Any]:
@@ -71,16 +72,18 @@ def run(statement: str, *params: Any, prepare: bool = False) -> list[Any]:
     Prepare only what has one good plan whatever the size of its tables: a plan made while a table was
     small outlives that.
     """
-    with connection.wrap_database_errors, _cursor() as cursor:
+    database = transaction.get_connection()
+    with database.wrap_database_errors, _cursor(database) as cursor:
         cursor.execute(statement.encode(), params, prepare=prepare)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
 def copy(target: str, rows: Iterable[Sequence[Any]]) -> None:
     """Append rows to `target`, which is written `table (column, ...)`."""
+    database = transaction.get_connection()
     with (
-        connection.wrap_database_errors,
-        _cursor() as cursor,
+        database.wrap_database_errors,
+        _cursor(database) as cursor,
         cursor.copy(f"COPY {target} FROM STDIN".encode()) as stream,
     ):
         for row in rows:
@@ -114,12 +117,7 @@ def array(values: Iterable[int | str]) -> str:
 def next_ids(table: str, count: int) -> list[int]:
     if not count:
         return []
-    rows = run(
-        "SELECT nextval(%s::regclass) FROM generate_series(1, %s::int)",
-        f"{table}_id_seq",
-        count,
-        prepare=True,
-    )
+    rows = run(f"SELECT nextval('{table}_id_seq') FROM generate_series(1, %s::int)", count, prepare=True)
     return [row[0] for row in rows]
 
 

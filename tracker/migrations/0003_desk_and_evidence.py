@@ -163,6 +163,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Fingerprint",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "tracker_id", "fingerprint", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("tracker_id", models.BigIntegerField()),
+                ("fingerprint", models.TextField(db_collation="C")),
+            ],
+        ),
+        migrations.CreateModel(
             name="FormerName",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -11,4 +11,8 @@ class Migration(migrations.Migration):
         in_catalog("tracker_routingrule"),
         on_record("tracker_suppressedalert"),
         on_record("tracker_release"),
+        migrations.RunSQL(
+            "INSERT INTO tracker_fingerprint (tracker_id, fingerprint) SELECT DISTINCT tracker_id, fingerprint FROM tracker_episode",
+            migrations.RunSQL.noop,
+        ),
     ]

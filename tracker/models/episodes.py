@@ -7,6 +7,17 @@ from tracker.models.rules import SuppressedAlert, Suppression
 from tracker.models.workflow import Tracker
 
 
+class Fingerprint(models.Model):
+    """Each that a tracker has heard of. Deliveries lock these rows, since a new episode has none of its own."""
+
+    pk = models.CompositePrimaryKey("tracker_id", "fingerprint")
+    tracker_id = models.BigIntegerField()
+    fingerprint = models.TextField(db_collation="C")
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
 class Episode(models.Model):
     """One spell of firing of an Alertmanager or Grafana alert."""
 

@@ -72,7 +72,9 @@ def _run(step: _Step, actor: Actor, name: str, placed: dict[int, Notice]) -> dic
     with transaction.atomic():
         tracker = _tracker(actor, name, catalog.hold())
         now = clock.now()
-        intake.count({(now, tracker.pk, tracker.pk): len(placed)}, along_with=episodes.locking(tracker))
+        # Closing an item can reach others through links and hooks, so only firing runs side by side.
+        lock = episodes.locking(tracker, shared=step is fire)
+        intake.count({(now, tracker.pk, tracker.pk): len(placed)}, along_with=lock)
         firsts, changed = step(actor, tracker, list(distinct.values()), now)
         answers = dict(zip(distinct, firsts, strict=True))
         results, refused, refused_again = {}, set(), []

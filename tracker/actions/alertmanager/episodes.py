@@ -31,30 +31,49 @@ class End(NamedTuple):
 
 
 def lock(tracker: Tracker) -> None:
-    """Take a tracker's deliveries in turn: a new episode has no row to lock, and a pair of senders repeats it."""
+    """Wait for the tracker's deliveries, and hold back new ones."""
     sql.run(locking(tracker))
 
 
-def locking(tracker: Tracker) -> str:
-    return f"SELECT pg_advisory_xact_lock(hashtext('episodes'), hashtext('{tracker.pk:d}'))"
+def locking(tracker: Tracker, *, shared: bool = False) -> str:
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+    return f"SELECT {function}(hashtext('episodes'), hashtext('{tracker.pk:d}'))"
 
 
 def up_to(tracker: Tracker, notices: list[Notice]) -> list[Known | None]:
     """For each notice, its own episode, or else the last of its fingerprint before it."""
-    return _last(tracker, notices, "<=")
+    return _last(tracker, notices, "<=")[0]
 
 
 def around(tracker: Tracker, notices: list[Notice]) -> list[tuple[Known | None, Known | None]]:
     """For each notice, what `up_to` gives, and the newest episode of its fingerprint after it."""
-    found = _last(tracker, notices, "<=", ">")
-    return list(zip(found[: len(notices)], found[len(notices) :], strict=True))
+    return list(zip(*_last(tracker, notices, "<=", ">"), strict=True))
 
 
-def _last(tracker: Tracker, notices: list[Notice], *comparisons: str) -> list[Known | None]:
-    given = exactjson.dumps([notice.episode for notice in notices]), tracker.pk
-    query = " UNION ALL ".join(_query(side, comparison) for side, comparison in enumerate(comparisons))
-    rows = sql.run(f"{query} ORDER BY side, place", *given * len(comparisons))
-    return [Known(*row[:-2]) if row[0] else None for row in rows]
+def _last(tracker: Tracker, notices: list[Notice], *comparisons: str) -> list[list[Known | None]]:
+    """No other delivery changes these episodes until the transaction ends."""
+    found: list[list[Known | None]] = [[None] * len(notices) for _ in comparisons]
+    unheard_of = _hold(tracker, {notice.fingerprint for notice in notices})
+    asked = [(*notice.episode, place) for place, notice in enumerate(notices) if notice.fingerprint not in unheard_of]
+    if asked:
+        query = " UNION ALL ".join(_query(side, comparison) for side, comparison in enumerate(comparisons))
+        for *known, side, place in sql.run(query, *(exactjson.dumps(asked), tracker.pk) * len(comparisons)):
+            found[side][place] = Known(*known)
+    return found
+
+
+def _hold(tracker: Tracker, fingerprints: set[str]) -> set[str]:
+    """Lock them in order, since a pair of senders delivers the same ones at once. Returns those that are new."""
+    rows = sql.run(
+        """
+        INSERT INTO tracker_fingerprint (tracker_id, fingerprint) SELECT %s, jsonb_array_elements_text(%s::jsonb)
+        ON CONFLICT (tracker_id, fingerprint) DO UPDATE SET tracker_id = excluded.tracker_id WHERE false
+        RETURNING fingerprint
+        """,
+        tracker.pk,
+        exactjson.dumps(sorted(fingerprints)),
+    )
+    return {fingerprint for (fingerprint,) in rows}
 
 
 def _query(side: int, comparison: str) -> str:
@@ -68,14 +87,13 @@ def _query(side: int, comparison: str) -> str:
                     AND started_at > known.started_at
                 LIMIT 1
             ) IS TRUE,
-            {side} AS side, place
-        FROM json_array_elements(%s::json) WITH ORDINALITY notice (episode, place)
-        LEFT JOIN LATERAL (
+            {side}, (episode -> 2)::int
+        FROM jsonb_array_elements(%s::jsonb) episode, LATERAL (
             SELECT * FROM tracker_episode
             WHERE tracker_id = %s AND fingerprint = episode ->> 0
                 AND started_at {comparison} (episode ->> 1)::timestamptz
             ORDER BY started_at DESC LIMIT 1
-        ) known ON true
+        ) known
         """
 
 
@@ -100,7 +118,7 @@ def save(
         )
         SELECT %s, given ->> 0, (given ->> 1)::timestamptz, (given ->> 2)::bigint, (given ->> 3)::timestamptz,
             (given ->> 4)::bigint, (given ->> 5)::bigint
-        FROM json_array_elements(%s::json) given
+        FROM jsonb_array_elements(%s::jsonb) given
         ON CONFLICT (tracker_id, fingerprint, started_at)
         DO UPDATE SET item_id = excluded.item_id, resolved_at = excluded.resolved_at,
             suppressed_id = excluded.suppressed_id, held_by_id = excluded.held_by_id

@@ -20,7 +20,7 @@ MAX_ALERTS = 10_000
 # Concurrent calls share a transaction. That spares small ones its fixed cost, and spares large ones waiting for each
 # other's items. They go in two lanes, so that a flood of batches holds up no single alert.
 _SMALL = 20
-_store_small, _store_large = SharedRun(store), SharedRun(store)
+_store_small, _store_large = SharedRun(store, patience=0.008), SharedRun(store)
 # Hooks take far longer than storing does, and must hold up no tracker that has none.
 _store_small_hooked, _store_large_hooked = SharedRun(store), SharedRun(store)
 # Their lists commit in parts, since people wait for a transaction's items, and a change of configuration for its end.

@@ -82,8 +82,7 @@ class Content:
                 code="unknown_severity",
             )
         self.severity = SEVERITIES[self.severity_name]
-        exactjson.check_value(payload, "payload")
-        self.payload = exactjson.encode(payload)
+        self.payload = exactjson.encode_checked(payload, "payload")
         _require_size(len(self.payload))
         self.values = words.apart(exactjson.leaves(payload))
 
