@@ -6,6 +6,7 @@ from typing import Any
 from celery import Celery, signals
 
 from config import environment
+from tracker.common.background import TICK_SECONDS
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -24,7 +25,8 @@ def broker(database: dict[str, Any], redis_url: str) -> dict[str, Any]:
         "broker_transport_options": {
             "conn_string": environment.conninfo(database),
             "visibility_timeout": _REDELIVER_SECONDS,
-            "polling_interval": 0.05,
+            "polling_interval": 0.2,
+            "poll_interval_ms": 200,
         },
     }
 
@@ -40,8 +42,14 @@ app.add_defaults(
         "task_ignore_result": True,
         # The names of control queues are longer than PGMQ allows.
         "worker_enable_remote_control": False,
-        # Each sweep adds itself.
-        "beat_schedule": {},
+        "beat_schedule": {
+            # Ticks expire, so that few pile up while the workers are away.
+            "tick": {
+                "task": "tracker.common.background.tick",
+                "schedule": TICK_SECONDS,
+                "options": {"expire_seconds": 15},
+            }
+        },
         "beat_scheduler": "django_celery_beat.schedulers:DatabaseScheduler",
         # Beat mishandles clock changes, so business time zones are kept on our own rows.
         "timezone": "UTC",

@@ -18,7 +18,7 @@ def main() -> None:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
-        # Imported late: `up` stays for good, and is a fraction of the size without Django.
+        # Imported late: `up` chooses the home, and so the settings.
         if sys.argv[1:2] == ["up"]:
             from config.embedded import up
 

@@ -43,6 +43,8 @@ def run(role: str, host: str = "", port: int = 0, processes: int | None = None) 
             stack.enter_context(cluster.running())
         supervisor = Supervisor(environment)
         stack.callback(supervisor.stop)
+        if listeners:
+            supervisor.share_imports()
         if supervisor.run("prepare_role", role):
             raise Unavailable(f"The {role} process did not start.")
         if listeners:

@@ -1,4 +1,4 @@
-"""What each of the supervisor's children runs. Each imports only what its role needs."""
+"""What each of the supervisor's children runs."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from config import logs
@@ -98,17 +98,25 @@ def _celery(*arguments: str) -> None:
     app.start(["--quiet", *arguments])
 
 
-def _die_with_the_supervisor() -> None:
-    # Nothing is written to this pipe, so the read returns only when the supervisor is gone.
-    os.read(0, 1)
+def _die_after(supervisor_ends: Callable[[], object]) -> None:
+    supervisor_ends()
     os.killpg(0, signal.SIGKILL)
 
 
-if __name__ == "__main__":
-    threading.Thread(target=_die_with_the_supervisor, daemon=True).start()
+def main(arguments: Sequence[str], supervisor_ends: Callable[[], object]) -> None:
+    threading.Thread(target=_die_after, args=[supervisor_ends], daemon=True).start()
     roles: list[Callable[..., None]] = [prepare, prepare_role, prepare_demo, web, worker, beat]
     try:
-        logs.start(sys.argv[1])
-        {role.__name__: role for role in roles}[sys.argv[1]](*sys.argv[2:])
+        logs.start(arguments[0])
+        {role.__name__: role for role in roles}[arguments[0]](*arguments[1:])
     except Refusal as refusal:
         sys.exit(refusal.detail)
+    except Exception:
+        # A fork would print it past the log, with any secret that it quotes.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    # Nothing is written to this pipe, so the read returns only when the supervisor is gone.
+    main(sys.argv[1:], lambda: os.read(0, 1))

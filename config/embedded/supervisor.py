@@ -11,7 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from config.embedded import forking
+
 logger = logging.getLogger(__name__)
+
+Process = subprocess.Popen[bytes] | forking.Fork
 
 _GRACE_SECONDS = 8
 _HEALTHY_AFTER_SECONDS = 30
@@ -22,7 +26,7 @@ _LONGEST_PAUSE_SECONDS = 10
 class Child:
     arguments: Sequence[str]
     descriptors: Sequence[int]
-    process: subprocess.Popen[bytes]
+    process: Process
     started: float
     pause: float = 0
     restart_at: float | None = None
@@ -34,11 +38,18 @@ class Supervisor:
         self._environment = dict(environment)
         self._locks = locks
         self._children: list[Child] = []
+        self._forks = False
         root = Path(__file__).resolve().parents[2]
         if (root / "manage.py").exists():
             # A checkout need not be installed.
             paths = [str(root), environment.get("PYTHONPATH")]
             self._environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+    def share_imports(self) -> None:
+        """Loads the product for the children that start from now on. That binds this process to one home."""
+        if forking.is_possible():
+            forking.load(self._environment)
+            self._forks = True
 
     def start(self, *arguments: str, descriptors: Sequence[int] = ()) -> Child:
         child = Child(arguments, descriptors, self._spawn(arguments, descriptors), time.monotonic())
@@ -79,7 +90,9 @@ class Supervisor:
                 process.wait(max(deadline - time.monotonic(), 0))
             _bury(process)
 
-    def _spawn(self, arguments: Sequence[str], descriptors: Sequence[int]) -> subprocess.Popen[bytes]:
+    def _spawn(self, arguments: Sequence[str], descriptors: Sequence[int]) -> Process:
+        if self._forks:
+            return forking.Fork(arguments)
         # -P keeps a folder named config in the working directory from being imported in place of ours.
         # In a session of its own, a child hears of Ctrl-C from the supervisor alone.
         return subprocess.Popen(
@@ -91,7 +104,7 @@ class Supervisor:
         )
 
 
-def _bury(process: subprocess.Popen[bytes]) -> None:
+def _bury(process: Process) -> None:
     """Ends what is left of a child, and anything that it started."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)

@@ -83,11 +83,15 @@ def _serve(home: Home, environment: dict[str, str], host: str, port: int, *, dem
         supervisor = Supervisor(environment, children_lock)
         stack.callback(supervisor.stop)
 
+        # The demo may yet have to move to another home.
+        if not demo:
+            supervisor.share_imports()
         status = supervisor.run("prepare_demo", url, str(home.path)) if demo else supervisor.run("prepare")
         if status == HOLDS_REAL_DATA:
             raise HoldsRealData(f"{home.path if cluster else 'The database at DATABASE_URL'} holds real data.")
         if status:
             raise Unavailable("Action Tracker did not start.")
+        supervisor.share_imports()
         start_web(supervisor, listeners)
         # Only now, so that on a small machine they do not delay the first page.
         supervisor.start("worker")
@@ -156,7 +160,7 @@ def _wait_until_ready(address: str, web: Sequence[Child]) -> None:
             connection.request("GET", "/healthz", headers={"Host": "localhost"})
             if (answer := str(connection.getresponse().status)) == "200":
                 return
-        time.sleep(0.1)
+        time.sleep(0.02)
     raise Unavailable(f"The web server did not become ready: /healthz answered {answer}.")
 
 

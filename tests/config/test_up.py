@@ -36,7 +36,7 @@ def children(desk, role):
     found = []
     for process in desk.processes()[1:]:
         with suppress(psutil.Error):
-            if process.cmdline()[3:5] == ["config.embedded.child", role]:
+            if process.name() == role:
                 found.append(process)
     return found
 

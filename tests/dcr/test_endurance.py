@@ -11,7 +11,7 @@ CONDUCT = Conduct(seed=5, research=2, slow=0.01, pause=0.3, fail=0.01, lose=0.03
 
 
 def kill_worker(server):
-    (worker,) = (each for each in server.processes()[0].children() if "worker" in each.cmdline())
+    (worker,) = (each for each in server.processes()[0].children() if each.name() == "worker")
     worker.kill()
 
 

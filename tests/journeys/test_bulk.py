@@ -71,7 +71,7 @@ def test_a_job_outlives_its_worker_and_works_each_item_once():
         job = desk.post("analyst", "bulk/comment/", {"filter": {}, "text": "Once."})
         address = f"bulk/{job['id']}/"
         wait_for(lambda: desk.get("analyst", address)["done"] > job["done"], "the worker to begin")
-        workers = [each for each in server.processes() if "worker" in each.cmdline()]
+        workers = [each for each in server.processes() if each.name() == "worker"]
         kill(workers)
         assert workers
         assert desk.get("analyst", address)["state"] == "running"

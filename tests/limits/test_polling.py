@@ -4,7 +4,6 @@ import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from celery import current_app
 from django.db import transaction
 
 from limits.actions import evaluation, polling
@@ -26,7 +25,7 @@ from tests.support.limits_evaluation import (
     stored,
     sweep,
 )
-from tracker.common import clock
+from tracker.common import background, clock
 from tracker.common.errors import Unavailable
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
@@ -148,7 +147,7 @@ def test_a_time_that_the_clocks_skip_or_repeat_comes_once(risk, settings, now, d
 
 
 def test_beat_sweeps_every_second_and_an_idle_sweep_is_one_query(db, django_assert_num_queries):
-    assert current_app.conf.beat_schedule["limits.tasks.evaluation.evaluate_due"]["schedule"] == 1
+    assert background.sweeps["limits.tasks.evaluation.evaluate_due"].every == 1
     with django_assert_num_queries(1):
         tasks.evaluate_due()
 
