@@ -91,11 +91,11 @@ class Access:
         return [tracker for tracker in self.trackers if tracker.active and self.may_create(tracker)]
 
     def items(self) -> QuerySet[Item]:
-        return Item.objects.filter(audience__in=self.audiences)
+        return Item.objects.filter(audience__among=self.audiences)
 
     def entries(self) -> QuerySet[Entry]:
         """For items that are known to be visible: their history, less what names an invisible item."""
-        return Entry.objects.filter(Q(other_audience=None) | Q(other_audience__in=self.audiences))
+        return Entry.objects.filter(Q(other_audience=None) | Q(other_audience__among=self.audiences))
 
     def item(self, item_id: int, *, lock: bool = False) -> Item:
         return self.each_item([item_id], lock=lock)[0]

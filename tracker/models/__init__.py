@@ -14,6 +14,7 @@ from tracker.models import (
     webhooks,
 )
 from tracker.models import ledger as ledger
+from tracker.models import lookups as lookups
 from tracker.models import pulses as pulses
 from tracker.models.accounts import Account
 from tracker.models.alerts import Alert, Receipt, RejectedAlert

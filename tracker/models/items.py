@@ -1,4 +1,5 @@
-from typing import Any
+from collections.abc import Collection
+from typing import Any, Self
 
 from django.contrib.auth.models import Group, User
 from django.contrib.postgres.fields import ArrayField
@@ -6,6 +7,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from django.db.models import Q
+from django.db.models.base import ModelState
 from django.db.models.functions import Left
 
 from tracker.common import exactjson
@@ -93,6 +95,14 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        """As unpickling makes one. Setting each field in turn took a third of a list's time."""
+        item = cls.__new__(cls)
+        item.__dict__.update(zip(field_names, values, strict=True), _state=ModelState())
+        item._state.adding, item._state.db = False, db
+        return item
 
     @property
     def is_open(self) -> bool:

@@ -102,7 +102,7 @@ class ItemFilter:
     def matching(self, access: Access) -> QuerySet[Item]:
         items = access.items()
         if self.tracker or self.queue or self.state:
-            items = items.filter(queue__in={queue.pk for _, queue in self.places(access)})
+            items = items.filter(queue__among={queue.pk for _, queue in self.places(access)})
         if self.sym:
             items = items.filter(sym=self.sym)
         if self.alertkey:

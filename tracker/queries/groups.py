@@ -39,7 +39,7 @@ class Group:
 
 
 def members(access: Access, view: ItemView, ids: list[int]) -> dict[int, Member]:
-    rows = access.items().filter(pk__in=ids).values_list("pk", view.group, "severity")
+    rows = access.items().filter(pk__among=set(ids)).values_list("pk", view.group, "severity")
     return {pk: Member(key, severity) for pk, key, severity in rows}
 
 

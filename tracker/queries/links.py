@@ -51,7 +51,8 @@ def versions(found: list[Linked]) -> int:
 def of_item(access: Access, item: Item, limit: int | None = None, before: int | None = None) -> list[Linked]:
     """Newest first. The item comes from `Access.item`."""
     seen = access.audiences
-    links = Link.objects.filter(Q(source=item, target__audience__in=seen) | Q(target=item, source__audience__in=seen))
+    outward, inward = Q(source=item, target__audience__among=seen), Q(target=item, source__audience__among=seen)
+    links = Link.objects.filter(outward | inward)
     if before is not None:
         links = links.filter(pk__lt=before)
     found = list(links.select_related("type").order_by("-pk")[:limit])

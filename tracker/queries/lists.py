@@ -58,7 +58,7 @@ def page_ids(
         start = beyond if beyond is not None else 0 if oldest_first else MAX_ID
         statement = _OLDEST if oldest_first else _NEWEST
         return [pk for (pk,) in sql.run(statement, audiences, queues, start, not wanted.snoozed, limit, limit)]
-    items = wanted.matching(access) if among is None else wanted.matching(access).filter(pk__in=among)
+    items = wanted.matching(access) if among is None else wanted.matching(access).filter(pk__among=set(among))
     with patience.limited():
         if sort:
             return _ids(sort.ordered(items, access.catalog), limit)
@@ -90,7 +90,7 @@ def _searched(items: QuerySet[Item], limit: int, beyond: int | None, oldest_firs
 def among(access: Access, wanted: ItemFilter, ids: Collection[int]) -> dict[int, Item]:
     """Those of these items that match, in the order of their ids."""
     with patience.limited() if wanted.q else nullcontext():
-        return {item.pk: item for item in wanted.matching(access).filter(pk__in=ids).order_by("pk")}
+        return {item.pk: item for item in wanted.matching(access).filter(pk__among=set(ids)).order_by("pk")}
 
 
 def crossed(access: Access, wanted: ItemFilter, since: datetime, until: datetime) -> frozenset[int]:

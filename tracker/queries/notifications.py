@@ -47,7 +47,7 @@ def may_hear(audiences: Collection[int], audience_id: int, other_audience_id: in
 def notices(access: Access) -> QuerySet[Notice]:
     seen = access.audiences
     return Notice.objects.filter(
-        Q(other_audience=None) | Q(other_audience__in=seen), user=reader(access), audience__in=seen
+        Q(other_audience=None) | Q(other_audience__among=seen), user=reader(access), audience__among=seen
     )
 
 

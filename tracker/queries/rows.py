@@ -20,7 +20,7 @@ def assignee_of(item: Item | RoutingRule, catalog: Catalog) -> tuple[str | None,
     return None, None
 
 
-def _locker_of(item: Item, catalog: Catalog) -> str | None:
+def locker_of(item: Item, catalog: Catalog) -> str | None:
     return catalog.people[item.locked_by_id].name if item.locked_by_id else None
 
 
@@ -46,7 +46,7 @@ def item_row(item: Item, catalog: Catalog) -> dict[str, Any]:
         "snoozed_until": item.snoozed_until,
         "wakes_on_alert": item.wakes_on_alert,
         "tags": item.tags,
-        "locked_by": _locker_of(item, catalog),
+        "locked_by": locker_of(item, catalog),
         "version": item.version,
         "revision": item.revision,
         "opened_at": item.opened_at,
@@ -67,5 +67,5 @@ def shown_item(item: Item, catalog: Catalog) -> dict[str, Any]:
         "severity": _SEVERITY_NAMES[item.severity],
         "assignee": assignee,
         "assignee_type": assignee_type,
-        "locked_by": _locker_of(item, catalog),
+        "locked_by": locker_of(item, catalog),
     }

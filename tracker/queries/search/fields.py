@@ -53,7 +53,7 @@ FLAGS: dict[str, Callable[[Access], Q]] = {
     "mine": lambda access: Q(assignee_user__in=[access.actor.user_id or 0]) | Q(assignee_group__in=access.groups),
     "unassigned": lambda access: Q(assignee_user=None, assignee_group=None),
     "awaiting-me": awaiting,
-    "workable": lambda access: Q(audience__in=[each for each in access.audiences if access.works(each)]),
+    "workable": lambda access: Q(audience__among=set(filter(access.works, access.audiences))),
 }
 PERSONAL = {("is", "mine"), ("is", "awaiting-me"), ("is", "workable"), ("assignee", "me")}
 # The desk's headings, where they differ from the field's name.
