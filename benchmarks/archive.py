@@ -1,4 +1,4 @@
-"""Following the feed, and end of day, on 200,000 items: python -m benchmarks.archive"""
+"""Following the feed, and end of day beside an archive of 200,000 items: python -m benchmarks.archive"""
 
 import time
 
@@ -68,7 +68,7 @@ def main() -> None:
             print(f"{f'end of day, {name}':40}{server.python(_RUN)}", flush=True)
 
         server.python(_CLOSE)
-        end_of_day("all")
+        server.run("end_of_day")
         end_of_day("no change")
         for _ in range(100):
             desk.finish(desk.alert("VOD.L"))

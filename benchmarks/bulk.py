@@ -1,4 +1,4 @@
-"""Bulk jobs, exports and an item's context, through REST: python -m benchmarks.bulk [ITEMS]"""
+"""Bulk jobs and an item's context, through REST: python -m benchmarks.bulk [ITEMS]"""
 
 import json
 import sys
@@ -57,11 +57,6 @@ def _jobs(client: httpx.Client, ids: list[int]) -> None:
 
 
 def _reads(client: httpx.Client, newest: int) -> None:
-    for kind in ("csv", "xlsx"):
-        started = time.perf_counter()
-        with client.stream("GET", "items/export/", params={"kind": kind}) as response:
-            began, size = time.perf_counter(), sum(map(len, response.raise_for_status().iter_bytes()))
-        _report(f"Export as {kind}", f"{size:,} bytes", started, began)
     for name, item in (("Context of many reissues", 1), ("Context on a busy sym", newest)):
         times = [client.get(f"items/{item}/context/").raise_for_status().elapsed.total_seconds() for _ in range(9)]
         print(f"{name:28}{median(times) * 1000:10.1f} ms")

@@ -1,4 +1,4 @@
-"""Sealing, verify and evidence packs: python -m benchmarks.evidence [ITEMS]"""
+"""Sealing and evidence packs: python -m benchmarks.evidence [ITEMS]"""
 
 import sys
 import time
@@ -17,7 +17,6 @@ from django.db import transaction
 from tracker.actions.sealing import seal
 from tracker.common import sql
 from tracker.common.actor import Actor
-from tracker.queries.evidence.verify import Verification
 
 def timed(name, job):
     started, cpu = time.perf_counter(), time.process_time()
@@ -35,8 +34,6 @@ with transaction.atomic():
     sql.run("DELETE FROM tracker_seal")
     timed("seal, all", lambda: f"{seal(actor)} seals")
     transaction.set_rollback(True)
-verification = Verification()
-timed("verify", lambda: f"{len(list(verification.run()))} findings in {verification.counts}")
 """
 
 

@@ -37,7 +37,7 @@ def test_invisible_characters_and_text_formulas_are_undone():
 
 def test_excels_first_line_names_the_separator():
     table = read_table(("sep=|\r\n" + TABLE.replace(",", "|")).encode())
-    assert (content(table), table.skipped, table.row_numbers) == (CONTENT, [], [3, 4])
+    assert (content(table), table.skipped, list(table.row_numbers)) == (CONTENT, [], [3, 4])
 
 
 def test_decimal_commas_are_not_taken_for_separators():
@@ -47,7 +47,7 @@ def test_decimal_commas_are_not_taken_for_separators():
 
 def test_blank_rows_and_columns_are_passed_over():
     table = read_table(",,,,,\n,sym,desk,,qty,\n,VOD,Zürich,,5,\n  \n,BP,€ desk,,7,\n,,,,,\n".encode())
-    assert (content(table), table.skipped, table.row_numbers) == (CONTENT, [], [3, 5])
+    assert (content(table), table.skipped, list(table.row_numbers)) == (CONTENT, [], [3, 5])
 
 
 @pytest.mark.parametrize("expected", [(), ["SYM"]])

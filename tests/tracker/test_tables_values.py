@@ -44,7 +44,7 @@ def test_any_cell_settles_the_decimal_mark_for_all(witness, first):
 
 @pytest.mark.parametrize(("witness", "first"), [("13/02/2026", (2, 1)), ("2/13/2026", (1, 2))])
 def test_any_cell_settles_the_order_of_dates_for_all(witness, first):
-    assert column("01/02/2026", witness).values()[0] == date(2026, *first)
+    assert next(column("01/02/2026", witness).values()) == date(2026, *first)
 
 
 def test_an_ambiguous_column_is_refused_until_it_is_told():
@@ -52,12 +52,12 @@ def test_an_ambiguous_column_is_refused_until_it_is_told():
         column("7", "1,500").values()
     with pytest.raises(Invalid, match="could be 2026-02-01 or 2026-01-02"):
         column("01/02/2026", "2026-01-31").values()
-    assert column("1,500", decimal_mark="comma").values() == [Decimal("1.5")]
-    assert column("01/02/2026", date_order="month-first").values() == [date(2026, 1, 2)]
+    assert list(column("1,500", decimal_mark="comma").values()) == [Decimal("1.5")]
+    assert list(column("01/02/2026", date_order="month-first").values()) == [date(2026, 1, 2)]
 
 
 def test_a_cell_that_settles_the_way_outranks_the_option():
-    assert column("1,500", "2.5", decimal_mark="comma").values() == [1500, Decimal("2.5")]
+    assert list(column("1,500", "2.5", decimal_mark="comma").values()) == [1500, Decimal("2.5")]
 
 
 @pytest.mark.parametrize("cells", [("1.5", "2,5"), ("13/01/2026", "01/13/2026")])
@@ -68,7 +68,7 @@ def test_cells_that_disagree_are_both_named(cells):
 
 def test_a_blank_or_a_dash_is_absent_and_anything_else_refuses():
     assert column("", "-", "0").numbers() == [None, None, 0]
-    assert column("-", "soon").moments_or_texts() == [None, "soon"]
+    assert list(column("-", "soon").moments_or_texts()) == [None, "soon"]
     with pytest.raises(Invalid, match='"n/a" in row 3 is not a number'):
         column("1", "n/a").numbers()
     with pytest.raises(Invalid, match='"2026-02-30" in row 2 is not a date'):
@@ -109,12 +109,12 @@ def test_dates_are_read_as_people_write_them(text, moment):
     ],
 )
 def test_identifiers_and_mixed_columns_stay_as_written(cells):
-    assert column(*cells).values() == list(cells)
+    assert list(column(*cells).values()) == list(cells)
 
 
 def test_placeholders_do_not_decide_a_columns_kind():
-    assert column("1,5", "n/a", "", "#DIV/0!").values() == [Decimal("1.5"), "n/a", None, "#DIV/0!"]
-    assert column("TRUE", "false", "-").values() == [True, False, "-"]
+    assert list(column("1,5", "n/a", "", "#DIV/0!").values()) == [Decimal("1.5"), "n/a", None, "#DIV/0!"]
+    assert list(column("TRUE", "false", "-").values()) == [True, False, "-"]
 
 
 @pytest.mark.outside
@@ -127,4 +127,4 @@ def test_public_files_agree_with_a_plain_reading(file, name):
     rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
     table = read_table(path.read_bytes())
     assert table.column(name).numbers() == [Decimal(row[name]) if row[name] else None for row in rows]
-    assert {column.name: len(column.values()) for column in table.columns} == dict.fromkeys(rows[0], len(rows))
+    assert {column.name: len(list(column.values())) for column in table.columns} == dict.fromkeys(rows[0], len(rows))

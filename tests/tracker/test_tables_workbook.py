@@ -32,14 +32,14 @@ def test_a_sheet_reads_as_it_shows():
         "B7": [None, 0],
     }
     table = read_table(workbook(Empty={}, Trades=rows, Lookup={"A1": ["x"]}, hidden=["Lookup"]))
-    assert {column.name: column.values() for column in table.columns} == {
+    assert {column.name: list(column.values()) for column in table.columns} == {
         "code": ["00123", "456", None],
         "price": [Decimal("1.234"), Decimal("0.8"), 0],
         "day": [date(2026, 2, 1), None, None],
         "at": [at, datetime.fromisoformat("2026-02-02"), None],
         "late": [True, False, None],
     }
-    assert table.row_numbers == [5, 6, 7]
+    assert list(table.row_numbers) == [5, 6, 7]
     assert table.skipped == ['Hidden sheet "Lookup"', 'Row 2, above the header: "Late trades"']
 
 

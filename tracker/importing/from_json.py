@@ -1,23 +1,29 @@
 """Alerts from JSON (a list, or one object) and from JSON Lines."""
 
+import codecs
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
-from typing import Any
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import msgspec
 
 from tracker.common import exactjson, jsonlist
 from tracker.common.errors import Invalid, TooLarge
 from tracker.common.tables import MAX_CELLS, MAX_ROWS, quote
+from tracker.common.tables.spool import Scratch, Spool, pieces
 from tracker.importing.source import Entry, Options, Source, assign_fields, defaults, require_fields, rfc3339
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 
+_BLOCK = 256 * 1024
+_CELLS_IN_ALERT = 30
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
 _canonical = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
@@ -27,11 +33,15 @@ def is_json(data: bytes, suffix: str) -> bool:
     return suffix in (".json", *LINES_SUFFIXES) or bool(re.match(r'\s*(\[\s*)?\{\s*"', opening))
 
 
-def read(data: bytes, suffix: str, options: Options) -> Source:
-    pieces = _split(_as_utf8(data), suffix)
+def read(file: IO[bytes], suffix: str, options: Options) -> Source:
+    alerts = Spool[tuple[str, bytes]](Scratch())
+    with TemporaryFile() as text:
+        _copy_as_utf8(file, text)
+        for piece in pieces(_split(text, suffix), _CELLS_IN_ALERT):
+            alerts.add(piece)
     digest = hashlib.sha256()
     keys: dict[str, object] = {}
-    for raw in pieces.values():
+    for _, raw in alerts:
         try:
             given = _parse(raw)
         except Invalid:
@@ -41,50 +51,82 @@ def read(data: bytes, suffix: str, options: Options) -> Source:
             keys.update(given)
     if keys:
         require_fields(keys, options, "key")
-    return Source(len(pieces), _entries(pieces, options, digest.hexdigest()))
+    return Source(len(alerts), _entries(alerts, options, digest.hexdigest()))
 
 
 def _malformed(error: Exception) -> Invalid:
     return Invalid(f"The file is not JSON or JSON Lines ({error}).", code="malformed_json")
 
 
-def _as_utf8(data: bytes) -> bytes:
+def _copy_as_utf8(file: IO[bytes], copy: IO[bytes]) -> None:
+    encoding = json.detect_encoding(file.read(4))
     # Stray bytes pass through, so that they cost their own alert and no other.
     try:
-        return data.decode(json.detect_encoding(data), "surrogateescape").encode(errors="surrogateescape")
+        for text in codecs.iterdecode(_blocks(file), encoding, "surrogateescape"):
+            copy.write(text.encode(errors="surrogateescape"))
     except UnicodeError as error:
         raise _malformed(error) from None
 
 
-def _split(data: bytes, suffix: str) -> dict[str, bytes]:
-    """Each alert's bytes, by its place in the file."""
-    whole = data.strip()
-    if not whole:
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, _BLOCK), b"")
+
+
+def _count(file: IO[bytes], mark: bytes) -> int:
+    return sum(block.count(mark) for block in _blocks(file))
+
+
+def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Those that are not blank, with their numbers."""
+    file.seek(0)
+    blocks = iter(lambda: file.read(_BLOCK) + file.readline(), b"")
+    for number, written in enumerate(chain.from_iterable(map(bytes.splitlines, blocks)), 1):
+        if line := written.rstrip():
+            yield number, line
+
+
+def _split(file: IO[bytes], suffix: str) -> Iterator[tuple[str, bytes]]:
+    """Each alert's place in the file, and its bytes."""
+    opening = next(filter(None, map(bytes.lstrip, _blocks(file))), b"")
+    if not opening:
         raise Invalid("The file is empty.", code="empty_file")
-    has_object_line = re.search(rb"(^|[\r\n])\{[^\r\n]*\}[ \t]*([\r\n]|$)", whole)
-    if whole.startswith(b"[") and not (suffix in LINES_SUFFIXES and has_object_line):
-        return {f"Alert {number}": raw for number, raw in enumerate(_elements(whole), 1)}
-    try:
-        msgspec.json.decode(whole, type=msgspec.Raw)
-    except (msgspec.DecodeError, RecursionError) as error:
-        if not has_object_line:
-            raise _malformed(error) from None
-    else:
-        return {"Alert 1": whole}
-    if max(whole.count(b"\n"), whole.count(b"\r")) >= MAX_ROWS:
+    is_list = opening.startswith(b"[")
+    if is_list and suffix not in LINES_SUFFIXES:
+        return _elements(file)
+    if max(_count(file, b"\n"), _count(file, b"\r")) > MAX_ROWS:
         raise TooLarge(f"The file has more than {MAX_ROWS:,} lines. Split it.")
-    return {f"Line {number}": line.strip() for number, line in enumerate(data.splitlines(), 1) if line.strip()}
+    lines = (line if index else line.lstrip() for index, (_, line) in enumerate(_lines(file)))
+    has_object_line = any(line.startswith(b"{") and line.endswith(b"}") for line in lines)
+    if is_list and not has_object_line:
+        return _elements(file)
+    (_, first), *more = islice(_lines(file), 2)
+    # A first line that is whole shows that the file is not one value, without reading it all.
+    if not has_object_line or not more or _fault(first):
+        whole = b"".join(_blocks(file)).strip()
+        if not (fault := _fault(whole)):
+            return iter([("Alert 1", whole)])
+        if not has_object_line:
+            raise fault
+    return ((f"Line {number}", line.lstrip()) for number, line in _lines(file))
 
 
-def _elements(data: bytes) -> list[bytes]:
-    if data.count(b",") > MAX_CELLS:
+def _fault(data: bytes) -> Invalid | None:
+    try:
+        msgspec.json.decode(data, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError) as error:
+        return _malformed(error)
+    return None
+
+
+def _elements(file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    if _count(file, b",") > MAX_CELLS:
         raise TooLarge(f"The list has more than {MAX_CELLS:,} values. Split it.")
-    # `jsonlist` is sized for requests, and gives up on a sound list as long as a file's may be.
-    with suppress(msgspec.DecodeError, RecursionError):
-        if len(elements := msgspec.json.decode(data, type=list[msgspec.Raw])) > MAX_ROWS:
+    file.seek(0)
+    for number, raw in enumerate(jsonlist.elements(file, 2 * MAX_CELLS), 1):
+        if number > MAX_ROWS:
             raise TooLarge(f"The list has more than {MAX_ROWS:,} alerts. Split it.")
-        return [bytes(element) for element in elements]
-    return jsonlist.split(data, MAX_ROWS)
+        yield f"Alert {number}", raw
 
 
 def _parse(raw: bytes) -> dict[str, Any]:
@@ -98,9 +140,9 @@ def _parse(raw: bytes) -> dict[str, Any]:
     return value
 
 
-def _entries(pieces: dict[str, bytes], options: Options, digest: str) -> Iterator[Entry]:
+def _entries(alerts: Iterable[tuple[str, bytes]], options: Options, digest: str) -> Iterator[Entry]:
     assign = lru_cache(partial(assign_fields, options=options))
-    for position, (place, raw) in enumerate(pieces.items(), 1):
+    for position, (place, raw) in enumerate(alerts, 1):
         try:
             given = _parse(raw)
         except Invalid:

@@ -5,10 +5,13 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import repeat
+from typing import IO
 
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
 from tracker.common.tables import Column, Table, Value, quote, read_table
+from tracker.common.tables.spool import Scratch, Spool, pieces
 from tracker.importing.source import (
     FIELD_NAMES,
     Entry,
@@ -25,9 +28,9 @@ Values = Mapping[str, Sequence[Value]]
 _TIME_FORM = "Write it like 2026-01-31 09:30."
 
 
-def read(data: bytes, options: Options) -> Source:
+def read(file: IO[bytes], options: Options) -> Source:
     table = read_table(
-        data,
+        file,
         expected=[*FIELD_NAMES, *options.mapping.values()],
         sheet=options.sheet,
         decimal_mark=options.decimal_mark,
@@ -38,9 +41,20 @@ def read(data: bytes, options: Options) -> Source:
     require_fields(columns, options, "column")
     names = assign_fields(columns, options)
     as_text = {table.column(name).name for name in options.text_columns}
-    fields = {field: (_times if field == "time" else _texts)(columns[name]) for field, name in names.items()}
+    scratch = Scratch()
+
+    def kept(values: Iterator[Value]) -> Spool[Value]:
+        spool = Spool[Value](scratch)
+        for piece in pieces(values, len(columns)):
+            spool.add(piece)
+        return spool
+
+    fields = {
+        field: kept(_times(columns[name]) if field == "time" else columns[name].texts_or_none())
+        for field, name in names.items()
+    }
     payload = {
-        name: _texts(column) if name in as_text else column.values()
+        name: kept(column.texts_or_none() if name in as_text else column.values())
         for name, column in columns.items()
         if name not in names.values()
     }
@@ -50,26 +64,28 @@ def read(data: bytes, options: Options) -> Source:
     return Source(len(table.row_numbers) + len(table.overlong), entries, table.skipped)
 
 
-def _texts(column: Column) -> Sequence[Value]:
-    return [text or None for text in column.texts()]
-
-
-def _times(column: Column) -> Sequence[Value]:
-    values = column.moments_or_texts()
-    if values and all(isinstance(value, str) for value in values):
+def _times(column: Column) -> Iterator[Value]:
+    texts = 0
+    for value in column.moments_or_texts():
+        texts += isinstance(value, str)
+        yield value
+    if texts and texts == len(column.cells):
         raise Invalid(
             f"Column {quote(column.name)} holds no dates: it begins with {quote(column.cells[0])}. {_TIME_FORM} "
             "Or name another column with --map time=COLUMN, or read no time with --text time.",
             code="not_a_date",
         )
-    return values
 
 
 def _digest(values: Values) -> str:
     """The same for the same values, whatever the file's format and its columns' order."""
     digest = hashlib.sha256()
     for name in sorted(values, key=str.casefold):
-        digest.update(exactjson.encode([name.casefold(), [_spelling(value) for value in values[name]]]))
+        # The JSON of [name, [value, ...]], a piece at a time.
+        digest.update(b"[%s,[" % exactjson.encode(name.casefold()))
+        for index, piece in enumerate(pieces(values[name])):
+            digest.update(b"," * (index > 0) + exactjson.encode([*map(_spelling, piece)])[1:-1])
+        digest.update(b"]]")
     return digest.hexdigest()
 
 
@@ -82,9 +98,10 @@ def _spelling(value: Value) -> Value:
 def _alerts(
     table: Table, fields: Values, payload: Values, options: Options, digest: str
 ) -> Iterator[tuple[int, Entry]]:
-    for index, number in enumerate(table.row_numbers):
-        alert = defaults(options, digest, index + 1)
-        alert.update(_row(fields, index), payload=_row(payload, index))
+    rows = zip(table.row_numbers, _rows(fields), _rows(payload) if payload else repeat({}), strict=False)
+    for position, (number, own, rest) in enumerate(rows, 1):
+        alert = defaults(options, digest, position)
+        alert.update(own, payload=rest)
         wording = None
         match alert.get("time"):
             case datetime() as moment:
@@ -100,5 +117,6 @@ def _overlong(table: Table) -> Iterator[tuple[int, Entry]]:
         yield row.number, Entry(f"Row {row.number}", exactjson.encode(row.cells), fault)
 
 
-def _row(columns: Values, index: int) -> dict[str, Value]:
-    return {name: value for name, cells in columns.items() if (value := cells[index]) is not None}
+def _rows(columns: Values) -> Iterator[dict[str, Value]]:
+    for row in zip(*columns.values(), strict=True):
+        yield {name: value for name, value in zip(columns, row, strict=True) if value is not None}

@@ -1,70 +1,92 @@
 """The rows of a text file with commas, semicolons or tabs between its cells."""
 
+import codecs
 import csv
 import io
-import math
 import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
-from itertools import islice
-
-import charset_normalizer
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from typing import IO
 
 from tracker.common.errors import Invalid
-from tracker.common.tables.cells import Cell, Row, tidy
+from tracker.common.tables.cells import Row, tidy
 from tracker.common.tables.limits import check_extent
+from tracker.common.tables.spool import CELLS_AT_ONCE, Scratch, Spool
 
 # A tie goes to the earlier, since commas also turn up inside numbers and sentences.
 SEPARATORS = "\t;,"
 SAMPLE_CHARACTERS = 64_000
 SAMPLE_ROWS = 200
+_BLOCK = 256 * 1024
 
 
-def read_rows(data: bytes, expected: Collection[str]) -> tuple[list[Row], str]:
-    """The rows that are not blank, and the separator."""
-    text = tidy(decode(data))
-    if declared := re.match(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:SAMPLE_CHARACTERS], candidate, expected))
+def read_rows(file: IO[bytes], expected: Collection[str]) -> tuple[Spool[Row], str]:
+    """The rows that are not blank, and the separator. It closes the file."""
+    with io.TextIOWrapper(file, _encoding(file)) as text:
+        blocks = iter(lambda: text.read(_BLOCK) + text.readline(), "")
+        opening = tidy(next(blocks, ""))
+        if declared := re.match(r'"?sep=([^"\n])"?[,;\t]*(?=\n)', opening, re.IGNORECASE):
+            separator, opening = declared[1], opening[declared.end() :]
+        else:
+            separator = max(SEPARATORS, key=lambda candidate: _fit(opening[:SAMPLE_CHARACTERS], candidate, expected))
+        return _split(chain([opening], map(tidy, blocks)), separator), separator
 
-    rows = []
+
+def _split(blocks: Iterable[str], separator: str) -> Spool[Row]:
+    rows, piece = Spool(Scratch(), Row._make), []
     number = width = room = 0
-    clean = _unwrapped if '="' in text else str.strip
-    # StringIO would hold four bytes for every character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    wrapped = False
+
+    def lines() -> Iterator[io.StringIO]:
+        nonlocal wrapped
+        for block in blocks:
+            wrapped = wrapped or '="' in block
+            yield io.StringIO(block)
+
     try:
         # Unless it is strict, the reader lets one stray quote swallow the rows after it.
-        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+        for record in csv.reader(chain.from_iterable(lines()), delimiter=separator, skipinitialspace=True, strict=True):
             number += 1
             if len(record) > width or number > room:
                 width = max(width, len(record))
                 room = check_extent(number, width)
-            # Most columns repeat a few values, which then take their memory once.
-            cells: list[Cell] = list(map(sys.intern, map(clean, record)))
+            # Most columns repeat a few values, which are then stored once in a piece.
+            cells = [*map(sys.intern, map(_unwrapped if wrapped else str.strip, record))]
             if any(cells):
-                rows.append(Row(number, cells))
+                piece.append((number, cells))
+                if len(piece) * width > CELLS_AT_ONCE:
+                    rows.add(piece)
+                    piece = []
     except csv.Error as error:
         raise Invalid(
             f"Row {number + 1} cannot be read ({error}). A cell that opens with a quote must end with one, "
             f"double the quotes inside it, and hold at most {csv.field_size_limit():,} characters.",
             code="malformed_table",
         ) from None
-    return rows, separator
+    rows.add(piece)
+    return rows
 
 
 def decode(data: bytes) -> str:
-    # So small a sample leaves only validity to decide. Judging the wording misreads short UTF-8 with "£" or "€".
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, steps=1, chunk_size=1
-    ).best()
-    if match is None:
-        raise Invalid(
-            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.", code="unreadable_file"
-        )
-    return unicodedata.normalize("NFC", str(match))
+    return unicodedata.normalize("NFC", data.decode(_encoding(io.BytesIO(data))))
+
+
+def _encoding(file: IO[bytes]) -> str:
+    """The first in which the whole file is valid. Judging the wording misreads short UTF-8 with "£" or "€"."""
+    marked = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    for encoding in "utf-16" if marked else "utf-8-sig", "cp1252":
+        file.seek(0)
+        with suppress(UnicodeError):
+            for _ in codecs.iterdecode(iter(partial(file.read, _BLOCK), b""), encoding):
+                pass
+            file.seek(0)
+            return encoding
+    raise Invalid("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.", code="unreadable_file")
 
 
 def _unwrapped(written: str) -> str:

@@ -1,7 +1,7 @@
 """Tells the header and the data from the titles above and the notes below."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,14 +15,14 @@ _LONGEST_BLOCK = 5
 
 
 class Layout(NamedTuple):
-    titles: list[Row]
+    titles: Sequence[Row]
     header: Row
-    units: list[Row]
-    body: list[Row]
-    notes: list[Row]
+    units: Sequence[Row]
+    body: Sequence[Row]
+    notes: Sequence[Row]
 
 
-def find_layout(rows: list[Row], expected: Collection[str], amounts: Collection[str]) -> Layout:
+def find_layout(rows: Sequence[Row], expected: Collection[str], amounts: Collection[str]) -> Layout:
     top = _find_header(rows[:SAMPLE_ROWS], expected)
     start = top + 1 + _opens_with_units(rows[top + 1 : top + SAMPLE_ROWS])
     end = len(rows)
@@ -35,7 +35,7 @@ def find_layout(rows: list[Row], expected: Collection[str], amounts: Collection[
     return Layout(rows[:top], rows[top], rows[top + 1 : start], rows[start:end], rows[end:])
 
 
-def _find_header(rows: list[Row], expected: Collection[str]) -> int:
+def _find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     matches = [row.count_names(expected) for row in rows]
     widest = max(len(row.filled) for row in rows)
     for index, row in enumerate(rows):
@@ -50,7 +50,7 @@ def _find_header(rows: list[Row], expected: Collection[str]) -> int:
     return matches.index(max(matches))
 
 
-def _opens_with_units(body: list[Row]) -> bool:
+def _opens_with_units(body: Sequence[Row]) -> bool:
     """Whether the first row has words such as "USD" or "%" above columns of values, and nothing else."""
     if len(body) < 2 or body[0].cells[0] != "":
         return False
@@ -59,7 +59,7 @@ def _opens_with_units(body: list[Row]) -> bool:
     return bool(words) and all(holds_values.get(index) and not is_value(cell) for index, cell in words.items())
 
 
-def _judge_by_amounts(rows: list[Row], index: int, header: Row, start: int, amounts: list[int]) -> bool | None:
+def _judge_by_amounts(rows: Sequence[Row], index: int, header: Row, start: int, amounts: list[int]) -> bool | None:
     """As `_is_note`, where the caller knows which columns hold amounts. None if that does not decide it."""
     row, data = rows[index], rows[start : min(index, start + SAMPLE_ROWS)]
     first, *rest = row.filled
@@ -88,7 +88,7 @@ def _judge_by_amounts(rows: list[Row], index: int, header: Row, start: int, amou
     return True if cut_short or len(data[0].filled) > 3 else None
 
 
-def _is_note(rows: list[Row], index: int, header: Row, start: int) -> bool:
+def _is_note(rows: Sequence[Row], index: int, header: Row, start: int) -> bool:
     """Whether the last row so far is a note or a total, in a table whose data begins at `start`."""
     row, model = rows[index], rows[start]
     first, *rest = row.filled
@@ -123,7 +123,7 @@ def _is_note(rows: list[Row], index: int, header: Row, start: int) -> bool:
     return False
 
 
-def _stands_out(row: Row, data: list[Row]) -> bool:
+def _stands_out(row: Row, data: Sequence[Row]) -> bool:
     """Whether a row opens in a manner that none of the data does. In a narrow table, its shape tells nothing."""
     first, *rest = row.filled
     leads = [above.filled[0] for above in data]
@@ -139,15 +139,17 @@ def _stands_out(row: Row, data: list[Row]) -> bool:
     return is_prose(first) and misplaced and not any(map(is_prose, leads))
 
 
-def _adds_up(row: Row, data: list[Row], rounding: Decimal = Decimal("0.01")) -> bool:
+def _adds_up(row: Row, data: Sequence[Row], rounding: Decimal = Decimal("0.01")) -> bool:
     """Whether some number of the row is its column's sum, give or take the rounding of what is shown."""
     for index, cell in enumerate(row.cells):
         if not is_number(cell):
             continue
-        column = [numbers.readings(above.cells[index]) for above in data if index < len(above.cells)]
-        for way, stated in enumerate(numbers.readings(cell)):
-            if stated:
-                actual = sum(each[way] or 0 for each in column)
-                if abs(stated - actual) <= abs(stated) * rounding:
-                    return True
+        sums = [Decimal(0), Decimal(0)]
+        for above in data:
+            if index < len(above.cells):
+                with_point, with_comma = numbers.readings(above.cells[index])
+                sums = [sums[0] + (with_point or 0), sums[1] + (with_comma or 0)]
+        for stated, actual in zip(numbers.readings(cell), sums, strict=True):
+            if stated and abs(stated - actual) <= abs(stated) * rounding:
+                return True
     return False

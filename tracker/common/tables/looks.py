@@ -1,6 +1,7 @@
 """What a cell or a row looks like, for telling a table's parts from one another."""
 
 import re
+from collections.abc import Sequence
 
 from tracker.common.tables import dates, numbers
 from tracker.common.tables.cells import Cell, Row, is_placeholder, text_of
@@ -37,7 +38,7 @@ def could_be_header(row: Row) -> bool:
     return len(cells) > 1 and not is_marked(row) and not any(is_value(cell) or is_placeholder(cell) for cell in cells)
 
 
-def kinds(rows: list[Row]) -> dict[int, bool]:
+def kinds(rows: Sequence[Row]) -> dict[int, bool]:
     """For each column that holds one kind of cell, whether those are numbers or dates."""
     seen: dict[int, set[bool]] = {}
     for row in rows:

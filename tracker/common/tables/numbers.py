@@ -32,6 +32,8 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
 
 
 _WITH_POINT, _WITH_COMMA = _grammar(".", ","), _grammar(",", ".")
+# What most programs write, but for three decimal places, which may be thousands.
+_USUAL = re.compile(r"-?[0-9]+(\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _NO_GROUPS = str.maketrans("", "", "., '")
 
 
@@ -41,6 +43,9 @@ def readings(cell: Cell) -> tuple[Decimal | None, Decimal | None]:
         return cell, cell
     if len(cell) > MAX_LENGTH:
         return None, None
+    if usual := _USUAL.fullmatch(cell):
+        number = Decimal(cell.rstrip("0") if usual[1] else cell) or Decimal(0)
+        return number, None if usual[1] else number
     sign, digits = _split_sign(cell if cell.isascii() else cell.translate(_TYPOGRAPHY))
     return _number(sign, _WITH_POINT.fullmatch(digits)), _number(sign, _WITH_COMMA.fullmatch(digits))
 

@@ -1,7 +1,7 @@
 """Refuses a file that holds another table above, below or beside the one that was found."""
 
-from collections.abc import Collection
-from itertools import groupby, pairwise
+from collections.abc import Collection, Sequence
+from itertools import chain, groupby, pairwise
 
 from tracker.common.errors import Invalid
 from tracker.common.tables.cells import Row, fold, text_of
@@ -52,7 +52,7 @@ def _refuse_table_below(layout: Layout) -> None:
     spellings = {text_of(cell).casefold() for cell in header.filled}
     lead = next(index for index, cell in enumerate(header.cells) if cell != "")
     holds_values: dict[int, bool] = {}
-    for index, (above, row) in enumerate(pairwise([header, *body])):
+    for index, (above, row) in enumerate(pairwise(chain([header], body))):
         cells = row.cells
         # Most rows of a long file get no further than this cheap look.
         name = cells[lead] if len(cells) > lead else None
@@ -103,7 +103,7 @@ def _refuse_table_beside(layout: Layout) -> None:
             )
 
 
-def _full_length(body: list[Row], block: slice) -> int:
+def _full_length(body: Sequence[Row], block: slice) -> int:
     """How many rows use these columns, if they are the first rows and leave no hole; otherwise 0."""
-    used = [any(cell != "" for cell in row.cells[block]) for row in body]
+    used = bytes(any(cell != "" for cell in row.cells[block]) for row in body)
     return sum(used) if all(used[: sum(used)]) else 0

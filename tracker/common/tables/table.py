@@ -1,26 +1,29 @@
 """From a file's bytes to named columns."""
 
-from collections.abc import Collection
+import io
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import IO
 
 from tracker.common.errors import Invalid
 from tracker.common.tables import delimited, workbook
-from tracker.common.tables.cells import Row, fold, quote, text_of
+from tracker.common.tables.cells import Cell, Row, fold, quote, text_of
 from tracker.common.tables.column import Column
 from tracker.common.tables.layout import find_layout
 from tracker.common.tables.limits import check_bytes
 from tracker.common.tables.looks import is_number
 from tracker.common.tables.second_table import refuse_second_table
+from tracker.common.tables.spool import Scratch, Spool, pieces
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[Column]
-    row_numbers: list[int]
+    row_numbers: Sequence[int]
     skipped: list[str]
     """Each title, note and sheet that was left out. Show them: one of them may have been data."""
-    overlong: list[tuple[Row, str]]
+    overlong: Sequence[tuple[Row, str]]
     """Rows with more cells than the header, each with the cause in words. They are in no column."""
     separator: str
     """Empty for a workbook."""
@@ -43,7 +46,7 @@ class Table:
 
 
 def read_table(
-    data: bytes,
+    data: bytes | IO[bytes],
     *,
     expected: Collection[str] = (),
     amounts: Collection[str] = (),
@@ -58,12 +61,15 @@ def read_table(
     numbers will be added up, which tell the last rows of data from notes. A row with more cells than
     the header refuses the file, unless the caller says with `allow_overlong` that it will report them.
     """
-    check_bytes(len(data))
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    check_bytes(file.seek(0, io.SEEK_END))
+    file.seek(0)
+    book = workbook.content(file)
     names, summed = {*map(fold, expected)}, {*map(fold, amounts)}
-    if workbook.is_workbook(data):
-        (rows, skipped, merged), separator = workbook.read_rows(data, sheet), ""
+    if book:
+        (rows, skipped, merged), separator = workbook.read_rows(book, sheet), ""
     else:
-        (rows, separator), skipped, merged = delimited.read_rows(data, names), [], []
+        (rows, separator), skipped, merged = delimited.read_rows(file, names), [], []
     if not rows:
         raise Invalid("The file is empty: it has no header and no rows.", code="empty_file")
     if any("\0" in text_of(cell) for cell in rows[0].cells):
@@ -74,34 +80,44 @@ def read_table(
     layout = find_layout(rows, names, summed)
     refuse_second_table(layout, names)
     titles, header, units, body, notes = layout
-    if summed and not separator and body:
+    if summed and book and body:
+        body = list(body)
         _spread(merged, header, body, names - summed)
-        _refuse_uncalculated(data, header, body, summed)
+        _refuse_uncalculated(book, header, body, summed)
     skipped += [f"Row {row.number}, above the header: {row}" for row in titles]
     skipped += [f"Row {row.number}, the columns' units: {row}" for row in units]
     skipped += [f"Row {row.number}, below the table: {row}" for row in notes]
 
-    width = len(header.cells)
-    fitting, overlong = [], []
-    for row in body:
-        if len(row.cells) <= width or not any(row.cells[width:]):
-            fitting.append(row)
-        else:
-            cause = f"It has {len(row.cells)} cells and the header {width}. Quote any cell that holds the separator."
-            overlong.append((row, cause))
+    row_numbers, cells, overlong = _transpose(header, body)
     # Where most rows are too long, it is the header that is wrong.
-    if len(overlong) > (len(fitting) if allow_overlong else 0):
+    if len(overlong) > (len(row_numbers) if allow_overlong else 0):
         row, cause = overlong[0]
         raise Invalid(f"Row {row.number} ({row}) does not fit the header. {cause}", code="malformed_table")
 
-    row_numbers = [row.number for row in fitting]
-    columns = []
-    for index, cells in enumerate(zip_longest(header.cells, *(row.cells for row in fitting), fillvalue=""), 1):
-        if cells.count("") < len(cells):
-            name = " ".join(text_of(cells[0]).split()) or f"column {index}"
-            columns.append(Column(name, cells[1:], row_numbers, decimal_mark, date_order))
+    columns = [
+        Column(" ".join(text_of(name).split()) or f"column {index}", own, row_numbers, decimal_mark, date_order)
+        for index, (name, own) in enumerate(zip(header.cells, cells, strict=True), 1)
+        if name != "" or any(cell != "" for cell in own)
+    ]
     _refuse_duplicates(columns, header)
     return Table(columns, row_numbers, skipped, overlong, separator)
+
+
+def _transpose(header: Row, body: Sequence[Row]) -> tuple[Spool[int], list[Spool[Cell]], Spool[tuple[Row, str]]]:
+    """The numbers of the rows that fit the header, their cells by column, and the other rows."""
+    width, scratch = len(header.cells), Scratch()
+    numbers, overlong = Spool[int](scratch), Spool[tuple[Row, str]](scratch)
+    columns = [Spool[Cell](scratch) for _ in header.cells]
+    cause = f"It has {{}} cells and the header {width}. Quote any cell that holds the separator."
+    for piece in pieces(body, width):
+        fitting = [row for row in piece if len(row.cells) <= width or not any(row.cells[width:])]
+        if len(fitting) < len(piece):
+            overlong.add([(row, cause.format(len(row.cells))) for row in piece if any(row.cells[width:])])
+        numbers.add([row.number for row in fitting])
+        turned = zip_longest(header.cells, *[row.cells for row in fitting], fillvalue="")
+        for column, cells in zip(columns, turned, strict=False):
+            column.add(cells[1:])
+    return numbers, columns, overlong
 
 
 def _spread(merged: list[workbook.Merged], header: Row, body: list[Row], labels: Collection[str]) -> None:

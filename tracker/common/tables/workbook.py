@@ -12,7 +12,8 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -20,6 +21,7 @@ from tracker.common.errors import Invalid, TooLarge
 from tracker.common.tables import limits
 from tracker.common.tables.cells import Row
 from tracker.common.tables.numbers import plain
+from tracker.common.tables.spool import CELLS_AT_ONCE, Scratch, Spool
 
 _ZIP = b"PK\x03\x04"
 # Excel 97 files, and workbooks of any age that have a password.
@@ -41,8 +43,11 @@ class Merged(NamedTuple):
     column: int
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _COMPOUND_FILE))
+def content(file: IO[bytes]) -> bytes:
+    """Empty unless the file is a workbook."""
+    opening = file.read(len(_COMPOUND_FILE))
+    file.seek(0)
+    return file.read() if opening in (_ZIP, _COMPOUND_FILE) else b""
 
 
 def unreadable(cause: object) -> Invalid:
@@ -59,21 +64,28 @@ def too_large() -> TooLarge:
     )
 
 
-def read_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str], list[Merged]]:
+def read_rows(data: bytes, sheet: str | None) -> tuple[Spool[Row], list[str], list[Merged]]:
     """The rows that are not blank, a sentence for each sheet that was passed over, and what is merged downwards."""
     if data.startswith(_ZIP):
         _check_unpacked_size(data)
-    rows, skipped, merged = [], [], []
-    for line in io.BytesIO(_run_child(data, sheet)):
-        match _decoder.decode(line):
-            case [number, cells]:
-                rows.append(Row(number, cells))
-            case {"skipped": sentence}:
-                skipped.append(sentence)
-            case {"merged": place}:
-                merged.append(Merged(*place))
-            case {"code": code, "detail": detail}:
-                raise TooLarge(detail) if code == TooLarge.code else Invalid(detail, code=code)
+    rows, piece, skipped, merged = Spool(Scratch(), Row._make), [], [], []
+    with TemporaryFile() as lines:
+        _run_child(data, sheet, lines)
+        lines.seek(0)
+        for line in lines:
+            match _decoder.decode(line):
+                case [number, cells]:
+                    piece.append((number, cells))
+                    if len(piece) * len(cells) > CELLS_AT_ONCE:
+                        rows.add(piece)
+                        piece = []
+                case {"skipped": sentence}:
+                    skipped.append(sentence)
+                case {"merged": place}:
+                    merged.append(Merged(*place))
+                case {"code": code, "detail": detail}:
+                    raise TooLarge(detail) if code == TooLarge.code else Invalid(detail, code=code)
+    rows.add(piece)
     return rows, skipped, merged
 
 
@@ -102,12 +114,13 @@ def _check_unpacked_size(data: bytes) -> None:
         raise TooLarge(f"The workbook unpacks to over {limits.MAX_UNPACKED_BYTES // limits.MB} MB. Split it.")
 
 
-def _run_child(data: bytes, sheet: str | None) -> bytes:
+def _run_child(data: bytes, sheet: str | None, output: IO[bytes]) -> None:
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-m", f"{__package__}.sheet"],
             input=msgspec.json.encode(sheet) + b"\n" + data,
-            capture_output=True,
+            stdout=output,
+            stderr=subprocess.PIPE,
             timeout=limits.MAX_WORKBOOK_SECONDS,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         )
@@ -118,4 +131,3 @@ def _run_child(data: bytes, sheet: str | None) -> bytes:
         raise too_large()
     if child.returncode:
         raise unreadable(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
-    return child.stdout
