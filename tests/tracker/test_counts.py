@@ -9,7 +9,7 @@ from tracker.queries.filters import ItemFilter
 
 
 def total(actor, **wanted):
-    return str(lists.total(Access(actor), ItemFilter.parse(wanted), lists.Counts()))
+    return str(lists.counted(Access(actor), ItemFilter.parse(wanted), 0, lists.Counts())[1])
 
 
 def test_counts_equal_the_truth_after_every_action_and_after_every_fold(cast):

@@ -5,7 +5,7 @@ from tracker.access import Access
 from tracker.actions.assignment import assign
 from tracker.actions.comments import add_comment
 from tracker.actions.editing import edit_payload
-from tracker.queries import lists
+from tracker.queries import lists, scanning
 from tracker.queries.filters import ItemFilter
 
 
@@ -76,3 +76,22 @@ def test_pages_run_through_every_queue_in_order_of_id(cast, wanted, oldest_first
 def test_a_bad_filter_is_refused_by_name(wanted, code):
     with refused(400, code, *wanted):
         ItemFilter.parse(wanted)
+
+
+@pytest.mark.parametrize("oldest_first", [False, True])
+def test_pages_are_the_same_however_few_items_are_looked_at_first(cast, monkeypatch, oldest_first):
+    ids = [cast.alert(alertkey=str(number), summary="late") for number in range(14)]
+    for pk in ids[3:11:2]:
+        cast.close(pk)
+    for pk in ids[::4]:
+        assign(cast.analyst, pk, group="analysts")
+    filters = [{"state": "open"}, {"state": "closed"}, {"assigned": "me"}, {"q": "late is:closed"}, {"q": "not late"}]
+    for name, value in (("NEAREST", 1), ("_GROWTH", 2), ("_FEW_PLACES", 1)):
+        monkeypatch.setattr(scanning, name, value)
+    access = Access(cast.admin)
+    for wanted in map(ItemFilter.parse, filters):
+        listed, beyond = lists.page(access, wanted, 2, oldest_first=oldest_first)
+        while beyond:
+            more, beyond = lists.page(access, wanted, 2, beyond=beyond, oldest_first=oldest_first)
+            listed += more
+        assert listed == list(wanted.matching(access).order_by("pk" if oldest_first else "-pk")), wanted

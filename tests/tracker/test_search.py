@@ -15,7 +15,7 @@ from tracker.actions.ingest.alert import Content
 from tracker.actions.transitions import make_transition
 from tracker.common import clock, sql, words
 from tracker.models import Item, ItemWords, Resolution
-from tracker.queries import lists, patience, search
+from tracker.queries import lists, patience, scanning, search
 from tracker.queries.filters import ItemFilter
 from tracker.queries.search import rules
 
@@ -249,7 +249,7 @@ def test_an_approval_awaits_only_those_who_may_give_it(cast):
 
 
 def test_a_search_reaches_past_the_newest_items_from_either_end(cast, monkeypatch):
-    monkeypatch.setattr(lists, "NEAREST", 2)
+    monkeypatch.setattr(scanning, "NEAREST", 2)
     ids = items(cast, *({"summary": "odd" if n % 2 else "even"} for n in range(9)))[::2]
     for oldest_first in (True, False):
         first, beyond = lists.page(Access(cast.analyst), ItemFilter(q="even"), 3, oldest_first=oldest_first)
@@ -288,3 +288,22 @@ def test_the_desk_and_rest_take_any_text(cast, client):
         assert (client.get("/", {"q": q}).status_code, read(analyst.get("items/", q=q))["results"]) == (200, [])
     assert "did you mean severity?" in client.get("/", {"q": "sevrity:high"}).text
     assert "Done with" in client.get("/", {"q": f"#{closed}"}).text
+
+
+def test_a_number_is_compared_wherever_its_name_also_stands(cast):
+    passing = [
+        {"n": 50},
+        {"n": "50.5", "m": 1},
+        {"other": {"n": 1}, "n": 50},
+        {"m": "n", "1": 1, "n": 50},
+        {"n": [1, 50]},
+        {"n": Decimal("1E+3")},
+        {"n": 50, "long": "9" * 20_000},
+    ]
+    failing = [{"n": 5}, {"n": "50,000"}, {"n": "050"}, {"other": {"n": 50}}, {"n": "1." + "9" * 20_000}, {"n": -50}]
+    ids = items(cast, *({"payload": payload} for payload in passing + failing))
+    assert sorted(found(cast.analyst, q="payload.n>10")) == ids[: len(passing)]
+    assert sorted(found(cast.analyst, q="not payload.n>10")) == ids[len(passing) :]
+    assert found(cast.analyst, q="payload.other.n>10") == [ids[len(passing) + 3]]
+    edit_payload(cast.analyst, ids[-1], {"n": 50})
+    assert ids[-1] in found(cast.analyst, q="payload.n:50")

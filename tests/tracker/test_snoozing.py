@@ -25,7 +25,7 @@ def last_entry(cast, item_id):
 def awake(cast):
     """The list, which its count must agree with."""
     listed = found(cast.analyst, snoozed="false")
-    assert lists.total(Access(cast.analyst), ItemFilter(snoozed="false"), lists.Counts()) == (len(listed), True)
+    assert lists.counted(Access(cast.analyst), ItemFilter(snoozed="false"), 0, lists.Counts())[1] == (len(listed), True)
     return listed
 
 

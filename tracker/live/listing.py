@@ -105,9 +105,8 @@ class Listing:
         among = None if wanted.is_by_place_only else self._candidates
 
         def read() -> tuple[list[int], lists.Total]:
-            ids = lists.page_ids(access, wanted, limit, oldest_first=oldest_first, sort=sort, among=among)
-            is_whole = len(ids) < limit
-            return ids, lists.Total(len(ids), True) if is_whole else lists.total(access, wanted, round_.counts, limit)
+            counts = round_.counts
+            return lists.counted(access, wanted, limit, counts, oldest_first=oldest_first, sort=sort, among=among)
 
         ids, total = round_.once(("matches", sight(access, wanted), sort, oldest_first, limit), read)
         self._candidates = frozenset(ids) if len(ids) < limit else None

@@ -562,6 +562,14 @@ class Migration(migrations.Migration):
             model_name="item",
             name="item_alertkey",
         ),
+        migrations.RemoveIndex(
+            model_name="item",
+            name="item_user",
+        ),
+        migrations.RemoveIndex(
+            model_name="item",
+            name="item_group",
+        ),
         migrations.AddField(
             model_name="alert",
             name="arrived_at",
@@ -719,7 +727,27 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
+            index=models.Index(
+                condition=models.Q(("assignee_user", None), _negated=True),
+                fields=["assignee_user", "queue"],
+                name="item_user",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("assignee_group", None), _negated=True),
+                fields=["assignee_group", "queue"],
+                name="item_group",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
             index=models.Index(condition=models.Q(("snoozed", True)), fields=["id"], name="item_snoozed"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(condition=models.Q(("tags", []), _negated=True), fields=["id"], name="item_tagged"),
         ),
         migrations.AddIndex(
             model_name="item",

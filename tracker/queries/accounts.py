@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from tracker.access import Access
 from tracker.common.errors import NotFound
 from tracker.models import Account, Item, Token
+from tracker.queries.filters import ItemFilter
 
 
 def user_named(username: str) -> User:
@@ -84,4 +85,4 @@ def minded_tokens(access: Access) -> QuerySet[Token]:
 
 
 def held_items(access: Access, user_id: int) -> QuerySet[Item]:
-    return access.items().filter(assignee_user=user_id, closed_at=None)
+    return ItemFilter(state="open").matching(access).filter(assignee_user=user_id)

@@ -108,14 +108,10 @@ def needs(access: Access) -> Iterator[Found]:
 
 def _found(need: Need, given: Filter, access: Access, counts: lists.Counts) -> Found:
     wanted = ItemFilter.parse(given)
-    if not (in_its_queues := counts.by_queue(access, wanted).total()):
+    if not counts.by_queue(access, wanted).total():
         return Found(need, given, lists.Total(0, True), [])
-    if wanted.is_by_place_only:
-        ids, total = lists.page_ids(access, wanted, SHOWN), lists.Total(in_its_queues, True)
-    else:
-        ids = lists.page_ids(access, wanted, lists.COUNT_CAP + 1, among=need.candidates(access))
-        total = lists.Total(min(len(ids), lists.COUNT_CAP), len(ids) <= lists.COUNT_CAP)
-    return Found(need, given, total, list(access.items().filter(pk__in=ids[:SHOWN]).order_by("-pk")))
+    ids, total = lists.counted(access, wanted, SHOWN, counts, among=need.candidates(access))
+    return Found(need, given, total, list(access.items().filter(pk__in=ids).order_by("-pk")))
 
 
 def mentions(access: Access) -> tuple[int, list[dict[str, Any]]]:

@@ -7,33 +7,18 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Max, QuerySet
+from django.db.models import Count, QuerySet
 
 from tracker.access import Access
 from tracker.common import sql
 from tracker.common.web import whole_number
 from tracker.models import Item
-from tracker.queries import patience
+from tracker.queries import patience, scanning
 from tracker.queries.filters import ItemFilter
+from tracker.queries.scanning import MAX_ID as MAX_ID
 from tracker.queries.sorting import NEWEST, Column, Sort
 
-MAX_ID = 2**63 - 1
 COUNT_CAP = 1000
-NEAREST = 10_000
-
-# The row comparison and the two-column order leave the planner only item_place. Given plain equality it may
-# walk the primary key instead, through every item, in search of an empty queue's.
-_TOP_OF_EACH_PLACE = """
-    SELECT top.id FROM unnest(%s::bigint[], %s::bigint[]) place (audience, queue), LATERAL (
-        SELECT id FROM tracker_item
-        WHERE audience_id = place.audience AND queue_id {within} place.queue
-            AND (queue_id, id) {beyond} (place.queue, %s) AND (%s OR NOT snoozed)
-        ORDER BY queue_id {order}, id {order} LIMIT %s
-    ) top ORDER BY id {order} LIMIT %s
-"""
-_NEWEST = _TOP_OF_EACH_PLACE.format(within=">=", beyond="<", order="DESC")
-_OLDEST = _TOP_OF_EACH_PLACE.format(within="<=", beyond=">", order="ASC")
-
 
 _BY_ID = {Sort((NEWEST,)): False, Sort((Column("id"),)): True}
 
@@ -53,38 +38,21 @@ def page_ids(
         oldest_first = _BY_ID[sort]
         sort = None
     if wanted.is_by_place_only and not sort and among is None:
-        places = wanted.places(access)
-        audiences, queues = sql.array(each for each, _ in places), sql.array(queue.pk for _, queue in places)
-        start = beyond if beyond is not None else 0 if oldest_first else MAX_ID
-        statement = _OLDEST if oldest_first else _NEWEST
-        return [pk for (pk,) in sql.run(statement, audiences, queues, start, not wanted.snoozed, limit, limit)]
+        places = [(audience_id, queue.pk) for audience_id, queue in wanted.places(access)]
+        return scanning.in_places(places, limit, beyond, oldest_first=oldest_first, snoozed_too=not wanted.snoozed)
     items = wanted.matching(access) if among is None else wanted.matching(access).filter(pk__among=set(among))
     with patience.limited():
         if sort:
             return _ids(sort.ordered(items, access.catalog), limit)
+        if among is None and (wanted.q or wanted.assignee or wanted.assigned == "me"):
+            return scanning.outward(items, limit, beyond, oldest_first=oldest_first)
         if beyond is not None:
             items = items.filter(pk__gt=beyond) if oldest_first else items.filter(pk__lt=beyond)
-        if wanted.q and among is None:
-            return _searched(items, limit, beyond, oldest_first)
         return _ids(items.order_by("pk" if oldest_first else "-pk"), limit)
 
 
 def _ids(items: QuerySet[Item], limit: int) -> list[int]:
     return list(items.values_list("pk", flat=True)[:limit])
-
-
-def _searched(items: QuerySet[Item], limit: int, beyond: int | None, oldest_first: bool) -> list[int]:
-    """The planner cannot tell a rare word from a common one, and each wants the plan that is worst for the other."""
-    if oldest_first:
-        edge = min((beyond or 0) + NEAREST, MAX_ID)
-        near, far, order = items.filter(pk__lte=edge), items.filter(pk__gt=edge), F("pk") + 0
-    else:
-        edge = (beyond or Item.objects.aggregate(last=Max("pk"))["last"] or 0) - NEAREST
-        near, far, order = items.filter(pk__gte=edge), items.filter(pk__lt=edge), 0 - F("pk")
-    found = _ids(near.order_by("pk" if oldest_first else "-pk"), limit)
-    if len(found) < limit and edge > 0:
-        found += _ids(far.order_by(order), limit - len(found))
-    return found
 
 
 def among(access: Access, wanted: ItemFilter, ids: Collection[int]) -> dict[int, Item]:
@@ -151,13 +119,14 @@ class Total(NamedTuple):
         return f"{self.number:,}{'' if self.is_exact else '+'}"
 
 
-def total(access: Access, wanted: ItemFilter, counts: Counts, at_least: int = 0) -> Total:
-    """Exact for queues. Counting any other filter stops at a cap, which is never under `at_least`."""
+def counted(access: Access, wanted: ItemFilter, limit: int, counts: Counts, **how: Any) -> tuple[list[int], Total]:
+    """`page_ids` and their total, which is exact for queues. Any other is counted to a cap, or to `limit`."""
     if replace(wanted, snoozed="").is_by_place_only:
-        return Total(counts.by_queue(access, wanted).total(), True)
-    cap = max(COUNT_CAP, at_least)
-    found = len(page_ids(access, wanted, cap + 1))
-    return Total(min(found, cap), found <= cap)
+        ids = page_ids(access, wanted, limit, **how)
+        return ids, Total(len(ids) if len(ids) < limit else counts.by_queue(access, wanted).total(), True)
+    cap = max(COUNT_CAP, limit)
+    ids = page_ids(access, wanted, cap + 1, **how)
+    return ids[:limit], Total(min(len(ids), cap), len(ids) <= cap)
 
 
 def group_counts(
@@ -168,6 +137,6 @@ def group_counts(
         found: dict[Any, int] = counts.by_queue(access, wanted)
     else:
         with patience.limited():
-            items = wanted.matching(access).filter(**{f"{group}__in": keys})
+            items = wanted.matching(access).filter(sym__in=keys) if group == "sym" else wanted.matching(access)
             found = dict(items.values_list(group).annotate(number=Count("*")).order_by())
     return {key: found.get(key, 0) for key in keys}

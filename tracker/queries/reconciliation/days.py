@@ -1,8 +1,9 @@
 """The lines of the reconciliation: one for each tracker and business day."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from django.http import FileResponse
@@ -88,22 +89,17 @@ def lines(access: Access, scope: Scope) -> list[Line]:
     bounds = [start_of(scope.first + n * _DAY) for n in range((scope.last - scope.first).days + 2)]
     with spans.reading():
         counts, until = spans.unsafe_counts(bounds) + by_hand.unsafe_counts(bounds), uncounted_until()
-    sums: dict[tuple[int, Tracker | None], Counter[str]] = defaultdict(Counter)
+    trackers, sees = access.catalog.trackers, cache(access.sees)
+    sums: dict[tuple[int, int], dict[str, Any]] = defaultdict(lambda: dict.fromkeys(COUNTS, 0))
     for place, tracker_id, audience_id, outcome, alerts in counts:
-        tracker = access.catalog.trackers.get(tracker_id)
-        if access.sees(audience_id) and scope.tracker in (None, tracker):
-            sums[place, tracker][outcome] += alerts
+        if sees(audience_id) and (scope.tracker is None or scope.tracker.pk == tracker_id):
+            sums[place, tracker_id if tracker_id in trackers else 0][outcome] += alerts
+    ranks = {pk: (bool(each.builtin), each.label.casefold()) for pk, each in trackers.items()} | {0: (2, "")}
     found = []
-    for (place, tracker), own in sums.items():
-        unknown = _NOT_KEPT_EARLIER if until and bounds[place] < until else ()
-        known = {name: None if name in unknown else own[name] for name in COUNTS}
-        found.append(Line(scope.first + place * _DAY, tracker, known))
-    return sorted(found, key=_order)
-
-
-def _order(line: Line) -> tuple[int, int, str]:
-    tracker = line.tracker
-    return -line.day.toordinal(), bool(tracker.builtin) if tracker else 2, tracker.label.casefold() if tracker else ""
+    for place, pk in sorted(sums, key=lambda key: (-key[0], ranks[key[1]])):
+        unknown = dict.fromkeys(_NOT_KEPT_EARLIER if until and bounds[place] < until else ())
+        found.append(Line(scope.first + place * _DAY, trackers.get(pk), sums[place, pk] | unknown))
+    return found
 
 
 def download(access: Access, scope: Scope, kind: str) -> FileResponse:

@@ -159,7 +159,7 @@ def _assignee(access: Access, value: Words) -> Q:
 
 
 def tagged(access: Access, value: Words) -> Q:
-    test = "cardinality({0}) > 0 AND EXISTS (SELECT FROM unnest({0}) tag WHERE tracker_fold(tag) LIKE {1})"
+    test = "{0} <> '{{}}' AND EXISTS (SELECT FROM unnest({0}) tag WHERE tracker_fold(tag) LIKE {1})"
     return Q(text.Sql(test, F("tags"), text.pattern(value)))
 
 

@@ -17,6 +17,9 @@ _WRITTEN_NUMBER = "^-?(0|[1-9][0-9]{{0,39}})([.][0-9]{{1,40}})?$"
 _NUMBER = (
     "CASE WHEN jsonb_typeof(v) = 'number' OR v #>> '{{}}' ~ '" + _WRITTEN_NUMBER + "' THEN (v #>> '{{}}')::numeric END"
 )
+_PLAIN_NAME = re.compile(r"[^\W\d][\w -]*")
+# What PostgreSQL's numeric takes after the point.
+_MOST_DIGITS = 16_383
 _TEXT = "CASE WHEN jsonb_typeof(v) IN ('string', 'number', 'boolean') THEN v #>> '{{}}' END"
 
 
@@ -30,18 +33,35 @@ def _at(path: tuple[str, ...]) -> Func:
     return Sql(f"jsonb_extract_path({{0}}, {steps})", _document(), *map(Value, path), output_field=JSONField())
 
 
-def _any(path: tuple[str, ...], test: str, value: Func | Value) -> Q:
-    """Whether any value `v` at this path passes. A list on the way stands for each of its members."""
+def _any(path: tuple[str, ...], test: str, value: Func | Value, hope: Func | None = None) -> Q:
+    """Whether any value `v` at this path passes. A list on the way stands for each of its members.
+
+    Where `hope` is false of an item without edits, none does.
+    """
     # A number is a place in a list or the name of a field, and only jsonb_extract_path takes it as either.
     fixed = max((index + 1 for index, part in enumerate(path) if part.isdigit()), default=0)
     rest = "$" + "".join(f".{exactjson.dumps(part)}" for part in path[fixed:]) + "[*]"
     # Looking for the field's name costs a small part of parsing the payload.
     text = (
-        "CASE WHEN strpos({3}, {5}) > 0 OR {4} <> '' "
+        "CASE WHEN {4} <> '' OR strpos({3}, {5}) > 0 AND {6} "
         f"THEN EXISTS (SELECT FROM jsonb_path_query({{0}}, {{1}}::jsonpath) v WHERE {test}) ELSE false END"
     )
     start = _at(path[:fixed]) if fixed else _document()
-    return Q(Sql(text, start, Value(rest), value, F("payload"), F("edits"), Value(exactjson.dumps(path[0]))))
+    name = Value(exactjson.dumps(path[0]))
+    return Q(Sql(text, start, Value(rest), value, F("payload"), F("edits"), name, hope or Value(True)))
+
+
+def _compared(path: tuple[str, ...], operator: str, number: Decimal) -> Q:
+    """Where the field's name stands only once, with plain digits after it, most items fail without being parsed."""
+    value, hope = Value(str(number)), None
+    if _PLAIN_NAME.fullmatch(path[-1]):
+        after = """btrim(split_part(split_part({0}, {1}, 2), ',', 1), ':"}}')"""
+        text = (
+            f"CASE WHEN octet_length({{0}}) < {_MOST_DIGITS} AND split_part({{0}}, {{1}}, 3) = '' "
+            f"AND {after} ~ '^-?[0-9]+([.][0-9]+)?$' THEN {after}::numeric {operator} {{2}}::numeric ELSE true END"
+        )
+        hope = Sql(text, F("payload"), Value(exactjson.dumps(path[-1])), value)
+    return _any(path, f"{_NUMBER} {operator} {{2}}::numeric", value, hope)
 
 
 def check(operator: str, value: Words) -> None:
@@ -57,9 +77,9 @@ def condition(path: tuple[str, ...], operator: str, value: Words) -> Q:
     if not value.is_quoted and _TYPED_NUMBER.fullmatch(value.text):
         number = Decimal(value.text)
         if operator != ":":
-            return _any(path, f"{_NUMBER} {operator} {{2}}::numeric", Value(str(number)))
+            return _compared(path, operator, number)
         whole_part = Words(f"{number:f}".partition(".")[0])
-        return may_hold(whole_part) & _any(path, f"{_NUMBER} = {{2}}::numeric", Value(str(number)))
+        return may_hold(whole_part) & _compared(path, "=", number)
     if operator == ":":
         return may_hold(value) & _any(path, f"tracker_fold({_TEXT}) LIKE {{2}}", pattern(value))
     test = f"jsonb_typeof(v) = 'string' AND tracker_fold({_TEXT}) COLLATE \"C\" {operator} tracker_fold({{2}})"
