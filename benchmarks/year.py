@@ -19,6 +19,7 @@ from django.db import connection, transaction
 from tracker import catalog
 from tracker.actions.keys import reissue_key
 from tracker.actions.tallying import catch_up
+from tracker.actions.upkeep import fold_counts
 from tracker.common import clock, exactjson, sql, words
 from tracker.common.actor import Actor
 from tracker.configfile import apply_files
@@ -196,12 +197,15 @@ def _payload(number: int, dice: Random) -> dict[str, Any]:
 
 
 def fill(size: int) -> None:
-    """Prints how many items a second the reports' tallies took in."""
+    """Prints how many items a second the reports' tallies took in, while they shared the machine with the writing."""
     _configure()
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(_Year(size).write, range(1, size + 1, _CHUNK)))
-    started = time.perf_counter()
-    catch_up(seconds=36_000)
-    print(round(size / (time.perf_counter() - started)))
+    year, tallying = _Year(size), 0.0
+    with ThreadPoolExecutor(2) as pool:
+        for _ in pool.map(year.write, range(1, size + 1, _CHUNK)):
+            started = time.perf_counter()
+            catch_up(seconds=3600)
+            tallying += time.perf_counter() - started
+    fold_counts()
     for statement in _AFTERWARDS:
         sql.run(statement)
+    print(round(size / tallying))
