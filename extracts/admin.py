@@ -14,7 +14,7 @@ from extracts.actions.scheduling import save_schedule
 from extracts.models import Book, ExtractRequest, Schedule, Step, TradingEntity, Trigger
 from extracts.models.entities import RIGHTS
 from tracker.common.schedules import time_of_day
-from tracker.public.admin import ConfigurationAdmin, ConfigurationForm, ReadOnlyAdmin, groups_field, site
+from tracker.public.admin import ConfigurationAdmin, ConfigurationForm, LongListAdmin, groups_field, site
 from tracker.public.config import Change
 
 
@@ -94,7 +94,7 @@ class StepInline(TabularInline):
 
 
 @admin.register(ExtractRequest, site=site)
-class RequestAdmin(ReadOnlyAdmin):
+class RequestAdmin(LongListAdmin):
     menu_icon = "play_circle"
     list_display = [
         "id",
@@ -112,14 +112,14 @@ class RequestAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Trigger, site=site)
-class TriggerAdmin(ReadOnlyAdmin):
+class TriggerAdmin(LongListAdmin):
     menu_icon = "bolt"
     list_display = ["id", "source", "fired_at", "fired_by", "tid", "title"]
     list_filter = ["source"]
 
 
 @admin.register(Book, site=site)
-class BookAdmin(ReadOnlyAdmin):
+class BookAdmin(LongListAdmin):
     menu_icon = "upload_file"
     list_display = ["id", "entity", "loaded_at", "loaded_by", "contracts", "lots", "movements", "confirmed"]
     list_filter = ["entity"]

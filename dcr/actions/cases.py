@@ -1,6 +1,6 @@
 """The frame around every change to a request. Actions change its facts; its stage and chores follow from those."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -88,6 +88,11 @@ class Case:
     def place(self) -> None:
         advance(self.work, stage_of(self.request))
 
+    def follow(self) -> None:
+        """Only a decision overtakes what a steward has proposed."""
+        if self.role not in PROPOSED:
+            self.place()
+
     def approve(self, by: Decider, decider: str, *, awaits_ov: bool = False) -> None:
         request = self.request
         request.approved_by, request.decider, request.awaits_ov = by, decider, awaits_ov
@@ -126,15 +131,13 @@ def holding_cases(actor: Actor, ids: Collection[int]) -> Iterator[dict[int, Case
         _finish(cases.values())
 
 
-def requests_with(ids: Collection[int]) -> list[Request]:
+def requests_with(ids: Iterable[int]) -> list[Request]:
     return list(Request.objects.filter(pk__in=ids).select_related("validation").order_by("pk"))
 
 
 def _finish(cases: Collection[Case]) -> None:
     for case in cases:
-        # Only a decision overtakes what a steward has proposed.
-        if case.role not in PROPOSED:
-            case.place()
+        case.follow()
     save_changed([(case.request, case.stored[0]) for case in cases])
     save_changed([(case.validation, case.stored[1]) for case in cases])
     tell_requesters(

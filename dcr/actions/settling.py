@@ -5,35 +5,67 @@ Then each call is safe to repeat, and no steward can move a request that is bein
 """
 
 from collections.abc import Collection
-from contextlib import suppress
-
-from django.db import transaction
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from dcr import external_info
 from dcr.actions import chores
 from dcr.actions.cases import Case, append_info, holding_cases, requests_with
 from dcr.actions.exceptions import Oddity, after_failure, raise_exceptions
-from dcr.actions.waiting import HUB, look_for_ov
+from dcr.actions.waiting import HUB, news_of_ov, take_news
 from dcr.decision import validated
 from dcr.failure import Failure
 from dcr.hubs.protocol import OWN_ID_KIND, Applied, Approval, Conflicted, Hub, Outcome, Refused, VendorId
 from dcr.models import Chore, Decider, Request, Settings, Status
 from dcr.models.settings import REQUESTS
 from dcr.stages import Role
-from tracker.public.items import Access, catalog
+from tracker.public.items import catalog
 
 BATCH = 250
 # About an hour. Nobody can move a request that is being applied, so one that always fails must not stay there.
 MOST_TRIES = 20
 
 
+class _Loose:
+    """Requests that are locked only while each step is recorded."""
+
+    def __init__(self, ids: Collection[int]) -> None:
+        self._ids = ids
+
+    def requests(self) -> list[Request]:
+        return requests_with(self._ids)
+
+    def applying(self) -> list[Request]:
+        queue = catalog.current().queue_with_role(REQUESTS, Role.APPLYING)
+        return requests_with(Request.objects.filter(pk__in=self._ids, item__queue=queue).values_list("pk", flat=True))
+
+    def holding(self, requests: list[Request]) -> AbstractContextManager[dict[int, Case]]:
+        return holding_cases(HUB, [request.pk for request in requests])
+
+
+class _Held:
+    """Requests that stay locked throughout, and so are read and written once."""
+
+    def __init__(self, cases: dict[int, Case]) -> None:
+        self._cases = cases
+
+    def requests(self) -> list[Request]:
+        return [case.request for case in self._cases.values()]
+
+    def applying(self) -> list[Request]:
+        for case in self._cases.values():
+            case.follow()
+        return [case.request for case in self._cases.values() if case.role == Role.APPLYING]
+
+    def holding(self, requests: list[Request]) -> AbstractContextManager[dict[int, Case]]:
+        return nullcontext({request.pk: self._cases[request.pk] for request in requests})
+
+
 def settle_now(settings: Settings, ids: Collection[int]) -> None:
     """Saves waiting for the worker, where the hub is our own."""
     if ids and (hub := settings.hub()).local:
-        with transaction.atomic():
-            Access(HUB, catalog.hold()).each_item(ids, lock=True)
-            look_for_ov(settings, ids)
-            _settle(settings, hub, ids)
+        with holding_cases(HUB, ids) as cases:
+            take_news(cases, news_of_ov(settings, {pk: case.request for pk, case in cases.items()}))
+            _settle(settings, hub, _Held(cases))
 
 
 def settle_batch() -> int:
@@ -47,7 +79,7 @@ def settle_batch() -> int:
             if hub.local:
                 settle_now(settings, tries)
             else:
-                _settle(settings, hub, tries)
+                _settle(settings, hub, _Loose(tries))
         except Failure as failure:
             with holding_cases(HUB, tries) as cases:
                 for pk, case in cases.items():
@@ -56,32 +88,30 @@ def settle_batch() -> int:
         return len(tries)
 
 
-def _settle(settings: Settings, hub: Hub, ids: Collection[int]) -> None:
-    latest = {request.pk: request for request in requests_with(ids)}
+def _settle(settings: Settings, hub: Hub, batch: _Loose | _Held) -> None:
+    latest = {request.pk: request for request in batch.requests()}
     for request in [each for each in latest.values() if each.is_open and not each.hub_request and not each.stuck]:
-        latest[request.pk] = _open(hub, request)
-    applying = catalog.current().queue_with_role(REQUESTS, Role.APPLYING)
-    ready = Request.objects.filter(pk__in=ids, item__queue=applying).exclude(hub_request="")
-    if approved := list(ready.select_related("validation").order_by("pk")):
-        latest |= _apply(settings, hub, approved)
+        latest[request.pk] = _open(hub, batch, request)
+    if approved := [request for request in batch.applying() if request.hub_request]:
+        latest |= _apply(settings, hub, batch, approved)
     if owing := [each for each in latest.values() if each.hub_request and (each.unshared or _to_reject(each))]:
-        _tell(settings, hub, owing)
+        _tell(settings, hub, batch, owing)
 
 
-def _open(hub: Hub, request: Request) -> Request:
+def _open(hub: Hub, batch: _Loose | _Held, request: Request) -> Request:
     uri, refusal = "", ""
     try:
         (uri,) = hub.open([request.proposal], by=request.requester)
     except Failure as failure:
         refusal = _lasting(failure)
-    with holding_cases(HUB, [request.pk]) as cases:
+    with batch.holding([request]) as cases:
         case = cases[request.pk]
         case.request.hub_request = uri
         case.hinder(refusal, for_good=not uri)
     return case.request
 
 
-def _apply(settings: Settings, hub: Hub, requests: list[Request]) -> dict[int, Request]:
+def _apply(settings: Settings, hub: Hub, batch: _Loose | _Held, requests: list[Request]) -> dict[int, Request]:
     approvals = [_approval(settings, request) for request in requests]
     try:
         outcomes = hub.apply(approvals)
@@ -93,7 +123,7 @@ def _apply(settings: Settings, hub: Hub, requests: list[Request]) -> dict[int, R
     # The hub has taken them, and a search that it refuses must not keep them open.
     with suppress(Failure):
         duplicates = _duplicates(hub, taken)
-    with holding_cases(HUB, [request.pk for request in requests]) as cases:
+    with batch.holding(requests) as cases:
         for request, outcome in zip(requests, outcomes, strict=True):
             profile, own = profiles.get(taken.get(request, "")), _own_id(request)
             _record(cases[request.pk], outcome, profile.ov_uri(own.value if own else "") if profile else "")
@@ -155,7 +185,7 @@ def _to_reject(request: Request) -> bool:
     return request.status == Status.REJECTED and not request.hub_closed
 
 
-def _tell(settings: Settings, hub: Hub, requests: list[Request]) -> None:
+def _tell(settings: Settings, hub: Hub, batch: _Loose | _Held, requests: list[Request]) -> None:
     info = {request.hub_request: request.unshared for request in requests if request.unshared}
     rejected = {request.hub_request for request in requests if _to_reject(request)}
     refusals: dict[str, Refused] = {}
@@ -167,7 +197,7 @@ def _tell(settings: Settings, hub: Hub, requests: list[Request]) -> None:
         refusals |= hub.reject(rejected) if rejected else {}
     except Failure as failure:
         refusals |= dict.fromkeys(rejected, Refused(_lasting(failure)))
-    with holding_cases(HUB, [request.pk for request in requests]) as cases:
+    with batch.holding(requests) as cases:
         oddities = []
         for request in (case.request for case in cases.values()):
             # More keys may have been appended during the call.

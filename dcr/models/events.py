@@ -6,6 +6,7 @@ from dcr.models.requests import Request
 from tracker.public.models import Item
 
 EVENT_TYPE = "ONEKEY_RESPONSE"
+_USUAL = ["stored", "approved", "rejected"]
 
 
 class Event(models.Model):
@@ -38,6 +39,7 @@ class Event(models.Model):
     class Meta:
         indexes = [
             models.Index(name="dcr_event_untraced", fields=["id"], condition=Q(outcome="stored")),
+            models.Index(name="dcr_event_odd", fields=["outcome", "id"], condition=~Q(outcome__in=_USUAL)),
             models.Index(name="dcr_event_client", fields=["client_id"]),
         ]
         constraints = [

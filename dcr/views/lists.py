@@ -42,7 +42,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
         "stages": [*stages, total | {"stage": "", "ages": ages}] if stages else [],
         "ages": AGES,
         "rows": requests.rows(access, page["rows"]),
-        "count": found.count(),
+        "count": found.count() if page["onward"] or "cursor" in request.GET else len(page["rows"]),
         "files": {kind: reverse("api:dcr-export", args=[kind], query=filters) for kind in reports.MOST_EXPORTED},
         "most": reports.MOST_EXPORTED,
         "onward": page["onward"],

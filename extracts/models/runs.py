@@ -69,6 +69,7 @@ class ExtractRequest(models.Model):
         indexes = [
             models.Index(name="extract_requests_unfinished", fields=["id"], condition=Q(finished_at=None)),
             models.Index(name="extract_requests_by_entity", fields=["entity", "-id"]),
+            models.Index(name="extract_requests_by_date", fields=["cut_off"]),
         ]
         constraints = [
             models.CheckConstraint(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ class Files:
             table = read_table(data, expected=layout.columns, decimal_mark=mark, date_order=self.date_order)
             columns = [
                 *(_texts(table.column(each)) for each in layout.texts),
-                *(map(_day, table.column(each).moments()) for each in layout.dates),
+                *(map(cache(_day), table.column(each).moments()) for each in layout.dates),
                 table.column(QUANTITY).numbers(),
             ]
         except Refusal as refusal:

@@ -1,15 +1,16 @@
 """A cube's facts as a view in DuckDB, alike for every source."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from limits.cubes.duck import NUMBER, cause, connected, staged
+from limits.cubes import recent
+from limits.cubes.duck import NUMBER, cause, connected, file_literal, literal, staged
 from limits.members import fold, fold_sql, spelling_sql
 from limits.models import Cube, Measure
-from tracker.common.cubes import Dated, Query, Source, sources
+from tracker.common.cubes import Dated, Fact, Query, Source, sources
 from tracker.common.errors import Invalid, Unavailable
 from tracker.common.schedules import today
 
@@ -58,13 +59,18 @@ class Facts:
         self._levels = {fold(name): index for index, name in enumerate(cube.level_names)}
         self._measures = {fold(each.name): (index, each) for index, each in enumerate(cube.measures.all())}
 
-    def select(self, days: Collection[date]) -> None:
-        """Make `facts` the view of these dates. One that has no facts adds no rows."""
+    def select(self, days: Collection[date], *, again: bool = False) -> None:
+        """Make `facts` the view of these dates. One that has no facts adds no rows.
+
+        `again` says that the same date is likely to be asked for soon.
+        """
         texts, numbers = self._spec.texts, self._spec.numbers
         names = ["day", *(f"t{i}" for i in range(len(texts))), *(f"n{i}" for i in range(len(numbers)))]
         held = sorted(self.dates.keys() & set(days))
-        given = self._source.facts(held) if held else ()
-        rows = f"({given.sql})" if isinstance(given, Query) else staged(self.folder / "facts.csv", given, len(names))
+        if again and len(held) == 1:
+            rows = self._kept(held[0], len(names))
+        else:
+            rows = self._rows(self._source.facts(held) if held else (), len(names))
         columns = ["day::DATE AS day"]
         for index in self._levels.values():
             columns += [f"t{index}", f"{spelling_sql(f't{index}')} AS s{index}", f"{fold_sql(f's{index}')} AS k{index}"]
@@ -90,6 +96,22 @@ class Facts:
         if fold(measure) not in self._measures:
             raise Invalid(f"{self.cube} has no measure {measure!r}.", code="unknown_measure")
         return f"m{self._measures[fold(measure)][0]}"
+
+    def _rows(self, given: Iterable[Fact] | Query, width: int) -> str:
+        return f"({given.sql})" if isinstance(given, Query) else staged(self.folder / "facts.csv", given, width)
+
+    def _kept(self, day: date, width: int) -> str:
+        """What a source hands over row by row is kept as Parquet, for as long as its digest stays the same."""
+        key, path = (self.cube.pk, self.cube.source, repr(self._spec), self.dates[day]), self.folder / "kept.parquet"
+        if content := recent.get(key):
+            path.write_bytes(content)
+        else:
+            rows = self._rows(given := self._source.facts([day]), width)
+            if isinstance(given, Query) or not self.dates[day].digest:
+                return rows
+            self.duck.execute(f"COPY (FROM {rows}) TO {literal(path)} (FORMAT parquet, COMPRESSION zstd)")
+            recent.keep(key, path)
+        return f"read_parquet({file_literal(path)}, hive_partitioning = false)"
 
     def _level(self, name: str) -> int:
         if fold(name) not in self._levels:

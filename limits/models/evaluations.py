@@ -5,7 +5,8 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import Left, Upper
 
 from limits.checks import PLACES, nearest_bound
 from limits.statuses import Status
@@ -20,6 +21,11 @@ _RESULTS = [(each.value, each.label) for each in (Status.BREACH, Status.WARNING,
 
 def _figure(**options: Any) -> models.DecimalField:
     return models.DecimalField(max_digits=100, decimal_places=PLACES, **options)
+
+
+def member_opening(member: str | Value) -> Left:
+    """What the alerts' index holds of a member, which may be too long for one."""
+    return Left(Upper(member), 100)
 
 
 class Evaluation(models.Model):
@@ -102,6 +108,8 @@ class LimitAlert(models.Model):
             models.Index(name="limitalert_name", fields=["name", "id"]),
             models.Index(name="limitalert_date", fields=["limit", "as_of"]),
             models.Index(name="limitalert_item", fields=["item", "id"]),
+            models.Index(name="limitalert_day", fields=["as_of", "id"]),
+            models.Index(member_opening("level_member"), "id", name="limitalert_member"),
         ]
 
     def __str__(self) -> str:

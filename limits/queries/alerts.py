@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, QuerySet, Value
 
 from limits import drafting
 from limits.models import Cube, Episode, Limit, LimitAlert
+from limits.models.evaluations import member_opening
 from limits.rules import Result
 from tracker.common import exactjson
 from tracker.common.decimals import plain
@@ -19,7 +20,7 @@ from tracker.public.items import Access
 FILTERS = ("name", "server", "cube", "result", "as_of", "level_member", "limit", "item")
 RESULTS = (Result.BREACH.value, Result.WARNING.value)
 
-_TEXTS = {"name": "name", "server": "cube__server", "cube": "cube__name", "level_member": "level_member__iexact"}
+_OF_CUBE = {"server": "server", "cube": "name"}
 
 
 def visible(access: Access) -> QuerySet[LimitAlert]:
@@ -45,9 +46,14 @@ def matching(access: Access, filters: Mapping[str, str]) -> QuerySet[LimitAlert]
             wanted[name] = drafting.read_date(name, text)
         elif name in ("limit", "item"):
             wanted[name] = whole_number(text, name, 1, MAX_ID)
-        else:
-            wanted[_TEXTS.get(name, name)] = text
-    return visible(access).filter(**wanted)
+        elif name == "level_member":
+            wanted |= {"level_member__iexact": text, "opening": member_opening(Value(text))}
+        elif name not in _OF_CUBE:
+            wanted[name] = text
+    if named := {field: filters[name] for name, field in _OF_CUBE.items() if filters.get(name)}:
+        # Given a join, PostgreSQL would walk every alert in search of a quiet cube's.
+        wanted["cube__in"] = [*Cube.objects.filter(**named).values_list("pk", flat=True)]
+    return visible(access).alias(opening=member_opening("level_member")).filter(**wanted)
 
 
 def of_date(limit: Limit, day: date) -> QuerySet[LimitAlert]:

@@ -81,7 +81,7 @@ def contributors(
             raise NotFound(f"{cube} has no facts{f' for {day}' if day else ''}.", code="no_facts")
         rate = _rate(facts, terms, day)
         conditions, given = _conditions(facts, filters, splitting if member else [], member)
-        facts.select([day])
+        facts.select([day], again=True)
         whole, *parts = _grouped(facts, terms.measure, level or levels[0], conditions, given, count)
     measure = cube.measure(terms.measure)
     assert measure

@@ -8,6 +8,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from django.db.models.expressions import RawSQL
+
 from limits.checks import Check
 from limits.models import Fault, Limit, Reading
 from limits.queries.checks import plan
@@ -15,7 +17,7 @@ from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
 from limits.statuses import Status
 from limits.terms import Polling, Terms
-from tracker.common import clock
+from tracker.common import clock, sql
 from tracker.common.decimals import plain
 from tracker.common.schedules import Cron, today, zone_named
 
@@ -95,11 +97,12 @@ def standings(limits: Iterable[Limit]) -> dict[int, Standing]:
     for limit in limits:
         by_cube[limit.cube_id][limit.pk] = limit
     cubes = [*all_cubes().filter(pk__in=by_cube)]
-    driving = Reading.objects.filter(limit__in=[pk for each in by_cube.values() for pk in each], drives=True)
+    ids = sql.array(pk for each in by_cube.values() for pk in each)
+    driving = Reading.objects.filter(limit__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]), drives=True)
     readings = {reading.limit_id: reading for reading in driving}
     states = freshness_of(cubes)
     failures = dict(Fault.objects.filter(cube__in=cubes, kind=Fault.Kind.FAILED).values_list("cube", "summary"))
-    found = {}
+    found, day = {}, today()
     for cube in cubes:
         facts, terms = states[cube.pk], {pk: limit.terms for pk, limit in by_cube[cube.pk].items()}
         latest = facts.latest
@@ -108,7 +111,7 @@ def standings(limits: Iterable[Limit]) -> dict[int, Standing]:
         if cube.pk in failures:
             shared[Status.FAILED] = failures[cube.pk]
         for pk, limit in by_cube[cube.pk].items():
-            found[pk] = _standing(limit, terms[pk], checks.get(pk), readings.get(pk), facts, shared)
+            found[pk] = _standing(limit, terms[pk], checks.get(pk), readings.get(pk), facts, shared, day)
     return found
 
 
@@ -119,10 +122,11 @@ def _standing(
     reading: Reading | None,
     facts: Freshness,
     shared: dict[Status, str],
+    day: date,
 ) -> Standing:
-    if not check and (idle := _out_of_force(terms)):
+    if not check and (idle := _out_of_force(terms, day)):
         return Standing(idle)
-    reasons = shared | _out_of_force(terms)
+    reasons = shared | _out_of_force(terms, day)
     if limit.unscheduled:
         reasons[Status.NOT_MONITORED] = "It is unscheduled, and is evaluated only when someone asks."
     latest, is_current = facts.latest, False
@@ -139,7 +143,7 @@ def _standing(
         reasons[Status.NO_DATA] = f"The latest facts are for {latest.day}, which is outside its dates."
     if reading:
         reasons |= _found_by(reading, is_current)
-        if terms.polling is Polling.INTRADAY and not limit.unscheduled and terms.covers(today()):
+        if terms.polling is Polling.INTRADAY and not limit.unscheduled and terms.covers(day):
             due = _next_run(terms.cron, reading.checked_at)
             if due + GRACE < clock.now():
                 reasons[Status.OVERDUE] = "It has missed its last evaluation. Is the worker running?"
@@ -148,12 +152,12 @@ def _standing(
     return Standing(ordered or {Status.OK: "Every member is within the limit."}, reading, arrived_at)
 
 
-def _out_of_force(terms: Terms) -> dict[Status, str]:
+def _out_of_force(terms: Terms, day: date) -> dict[Status, str]:
     if terms.retired:
         return {Status.RETIRED: "It has been retired."}
-    if terms.start_date > today():
+    if terms.start_date > day:
         return {Status.NOT_STARTED: f"It starts on {terms.start_date}."}
-    if (terms.end_date or date.max) < today():
+    if (terms.end_date or date.max) < day:
         return {Status.EXPIRED: f"It ended on {terms.end_date}."}
     return {}
 

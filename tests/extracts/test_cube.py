@@ -2,6 +2,8 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from extracts.models import TradingEntity
@@ -9,6 +11,7 @@ from limits.actions.polling import report_lateness
 from limits.cubes.facts import reading
 from limits.models import Cube
 from limits.queries.board import unit_of
+from limits.queries.contributors import contributors
 from limits.queries.cubes import all_cubes, visible_cubes
 from tests.support.cast import SYSTEM
 from tests.support.extracts_books import contract, extract, load, lot, movement
@@ -142,3 +145,17 @@ def test_the_admin_makes_the_cube_with_its_entity_and_deletes_it_unless_limits_w
     for entity in TradingEntity.objects.all():
         admin.post(reverse("admin:extracts_tradingentity_delete", args=[entity.pk]), {"post": "yes"})
     assert [cube.name for cube in Cube.objects.all()] == [each.code for each in TradingEntity.objects.all()] == ["BR"]
+
+
+def test_a_second_drill_down_reads_no_rows_until_a_rerun(race):
+    terms = position_limit(race).terms
+
+    def drill():
+        with CaptureQueriesContext(connection) as queries:
+            value = contributors(race, terms, level="Counterparty").value
+        return value, any("extracts_physicalrow" in each["sql"] for each in queries)
+
+    load([contract(quantity="700.25")]), extract(day=today())
+    assert [drill(), drill()] == [(Decimal("700.25"), True), (Decimal("700.25"), False)]
+    load([contract(quantity="800")]), extract(day=today())
+    assert drill() == (800, True)

@@ -110,6 +110,23 @@ def test_ranks_are_kept_until_a_result_or_a_rate_changes_or_time_passes(risk):
     assert ranks([cube])[limit.pk].tone == "bad"
 
 
+def test_only_the_limits_that_changed_are_ranked_again(risk):
+    cube, rate = risk.cube, Rate(day=today(), base="GBP", quote="CHF", rate=Decimal(2))
+    quiet, changed = make_limit(cube, name="Quiet"), make_limit(cube, name="Changed")
+    tick(cube, Rates=50)
+    first = ranks([cube])
+
+    change_limit(changed, values=["10"])
+    assert ranks([cube])[changed.pk].tone == "unknown"
+    run(cube, "Changed")
+    push_rates(risk.root, None, [rate])
+    with after(minutes=1):
+        later = ranks([cube])
+    assert (later[changed.pk].tone, later[quiet.pk] is first[quiet.pk]) == ("bad", True)
+    load_desks(cube, Rates=60)
+    assert ranks([cube])[quiet.pk].tone == "unknown"
+
+
 def test_a_raised_limit_shows_the_bound_that_holds(risk, limits):
     raise_limit(limits["Over"], values=[4321], end_date=today())
 

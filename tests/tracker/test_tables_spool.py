@@ -40,8 +40,7 @@ def read(suffix, file):
 
 def shrink(monkeypatch, cells, block):
     monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", block)
-    for module in spool, delimited:
-        monkeypatch.setattr(module, "CELLS_AT_ONCE", cells)
+    monkeypatch.setattr(spool, "CELLS_AT_ONCE", cells)
     for module in delimited, from_json, jsonlist:
         monkeypatch.setattr(module, "_BLOCK", block)
 
@@ -54,7 +53,7 @@ def test_the_size_of_a_piece_changes_nothing(monkeypatch, suffix):
 
     whole = everything()
     assert whole[0] == len(whole[2]) >= 40
-    for cells, block in (1, 61), (7, 64), (33, 101):
+    for cells, block in (1, 61), (7, 64), (80, 101):
         shrink(monkeypatch, cells, block)
         assert everything() == whole
 
@@ -76,6 +75,8 @@ def test_cells_far_apart_still_disagree(monkeypatch):
 def test_memory_does_not_grow_with_the_file(monkeypatch, suffix):
     shrink(monkeypatch, 1000, 4096)
     monkeypatch.setattr("tracker.common.tables.column._REMEMBERED", 50)
+    # Python rebuilds its table of these at moments of its own.
+    monkeypatch.setattr("sys.intern", str)
 
     def peak(rows):
         file = io.BytesIO(FILES[suffix](rows))

@@ -23,7 +23,7 @@ from tracker.importing.source import Entry, Options, Source, assign_fields, defa
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 _BLOCK = 256 * 1024
-_CELLS_IN_ALERT = 30
+_ALERTS_AT_ONCE = 200
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
 _canonical = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
@@ -37,7 +37,7 @@ def read(file: IO[bytes], suffix: str, options: Options) -> Source:
     alerts = Spool[tuple[str, bytes]](Scratch())
     with TemporaryFile() as text:
         _copy_as_utf8(file, text)
-        for piece in pieces(_split(text, suffix), _CELLS_IN_ALERT):
+        for piece in pieces(_split(text, suffix), _ALERTS_AT_ONCE):
             alerts.add(piece)
     digest = hashlib.sha256()
     keys: dict[str, object] = {}

@@ -11,7 +11,7 @@ from typing import IO
 from tracker.common import exactjson
 from tracker.common.errors import Invalid
 from tracker.common.tables import Column, Table, Value, quote, read_table
-from tracker.common.tables.spool import Scratch, Spool, pieces
+from tracker.common.tables.spool import Scratch, Spool, pieces, rows_at_once
 from tracker.importing.source import (
     FIELD_NAMES,
     Entry,
@@ -45,7 +45,7 @@ def read(file: IO[bytes], options: Options) -> Source:
 
     def kept(values: Iterator[Value]) -> Spool[Value]:
         spool = Spool[Value](scratch)
-        for piece in pieces(values, len(columns)):
+        for piece in pieces(values, rows_at_once(len(columns))):
             spool.add(piece)
         return spool
 

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tracker.common import exactjson
-
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
@@ -26,11 +24,11 @@ class Writer:
     def __init__(self, duck: "DuckDBPyConnection", scratch: Path) -> None:
         self._duck, self._scratch = duck, scratch
 
-    def draft(self, name: str, columns: Mapping[str, str], rows: Iterable[Mapping[str, Any]]) -> Path:
-        """A file of these columns, with their declared types."""
+    def draft(self, name: str, columns: Mapping[str, str], rows: Iterable[bytes]) -> Path:
+        """A file of these columns, with their declared types. Each row is a JSON object."""
         source, target = self._scratch / "rows", self._scratch / name
         with source.open("wb") as lines:
-            lines.writelines(exactjson.encode(row) + b"\n" for row in rows)
+            lines.writelines(row + b"\n" for row in rows)
         self._duck.execute(_COPY, {"source": glob.escape(str(source)), "columns": columns, "target": str(target)})
         return target
 

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
-
-import msgspec
-from django.db.models import OuterRef, QuerySet, Subquery
 
 from tracker import catalog
 from tracker.actions.archive.plan import date_of
-from tracker.common import exactjson
-from tracker.models import Alert, Comment, Entry, Item
+from tracker.common import exactjson, sql
+from tracker.models import Item
 from tracker.models.archive import Archive
 from tracker.queries.rows import item_row
-
-Row = dict[str, Any]
 
 _TEXT, _NUMBER, _TIME = "VARCHAR", "BIGINT", "TIMESTAMPTZ"
 # JSON is kept as text, so that its numbers and the bytes behind each digest stay as they are.
@@ -42,12 +36,13 @@ COLUMNS = {
 # A row can take a megabyte or two.
 _FETCHED = 100
 
-
-class _Acted(msgspec.Struct, gc=False):
-    actor: str
-
-
-_acted = msgspec.json.Decoder(_Acted)
+_ALERTS = "SELECT item_id AS item, seq, received_at, outcome, sender, body FROM tracker_alert"
+_HISTORY = """
+    SELECT item_id AS item, seq, at, kind, body::json ->> 'actor' AS actor, body,
+        other_audience_id AS other_audience, encode(digest, 'hex') AS digest,
+        (SELECT text FROM tracker_comment WHERE item_id = entry.item_id AND seq = entry.seq) AS comment
+    FROM tracker_entry entry
+"""
 
 
 class Contents:
@@ -57,25 +52,29 @@ class Contents:
         self._archive, self._day, self._ids = archive, day, item_ids
         self.revisions: dict[int, int] = {}
 
-    def items(self) -> Iterator[Row]:
+    def items(self) -> Iterator[bytes]:
         known = catalog.current()
         for item in Item.objects.filter(pk__in=self._ids).order_by("pk").iterator(_FETCHED):
             # One that has been reopened since the plan was made is left to the next run.
             if date_of(self._archive, item.opened_at, item.closed_at) == self._day:
                 self.revisions[item.pk] = item.revision
                 row = item_row(item, known)
-                yield row | {"audience": item.audience_id, "payload": exactjson.dumps(row["payload"])}
+                row.update(audience=item.audience_id, payload=exactjson.dumps(row["payload"]))
+                yield exactjson.encode(row)
 
-    def alerts(self) -> Iterator[Row]:
-        return self._of_items(Alert.objects.values(*COLUMNS["alerts"]))
+    def alerts(self) -> Iterator[bytes]:
+        return self._of_items(_ALERTS)
 
-    def history(self) -> Iterator[Row]:
-        text = Subquery(Comment.objects.filter(item=OuterRef("item"), seq=OuterRef("seq")).values("text"))
-        entries = Entry.objects.values("item", "seq", "at", "kind", "other_audience", "body", "digest", comment=text)
-        for row in self._of_items(entries):
-            yield row | {"actor": _acted.decode(row["body"]).actor, "digest": row["digest"].hex()}
+    def history(self) -> Iterator[bytes]:
+        return self._of_items(_HISTORY)
 
-    def _of_items(self, rows: QuerySet) -> Iterator[Row]:
-        for row in rows.filter(item__in=list(self.revisions)).order_by("item_id", "seq").iterator(_FETCHED):
-            if row["seq"] <= self.revisions[row["item"]]:
-                yield row
+    def _of_items(self, query: str) -> Iterator[bytes]:
+        """PostgreSQL writes the JSON, several times faster than we would."""
+        ids, revisions = sql.array(self.revisions), sql.array(self.revisions.values())
+        statement = f"""
+            SELECT convert_to(row_to_json(own)::text, 'UTF8')
+            FROM unnest('{ids}'::bigint[], '{revisions}'::int[]) found (id, revision),
+                LATERAL ({query} WHERE item_id = found.id AND seq <= found.revision ORDER BY seq) own
+        """
+        with sql.stream(statement, _FETCHED) as rows:
+            yield from (row for (row,) in rows)

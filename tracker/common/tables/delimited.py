@@ -16,7 +16,7 @@ from typing import IO
 from tracker.common.errors import Invalid
 from tracker.common.tables.cells import Row, tidy
 from tracker.common.tables.limits import check_extent
-from tracker.common.tables.spool import CELLS_AT_ONCE, Scratch, Spool
+from tracker.common.tables.spool import Scratch, Spool, rows_at_once
 
 # A tie goes to the earlier, since commas also turn up inside numbers and sentences.
 SEPARATORS = "\t;,"
@@ -39,7 +39,7 @@ def read_rows(file: IO[bytes], expected: Collection[str]) -> tuple[Spool[Row], s
 
 def _split(blocks: Iterable[str], separator: str) -> Spool[Row]:
     rows, piece = Spool(Scratch(), Row._make), []
-    number = width = room = 0
+    number = width = room = most = 0
     wrapped = False
 
     def lines() -> Iterator[io.StringIO]:
@@ -54,12 +54,12 @@ def _split(blocks: Iterable[str], separator: str) -> Spool[Row]:
             number += 1
             if len(record) > width or number > room:
                 width = max(width, len(record))
-                room = check_extent(number, width)
+                room, most = check_extent(number, width), rows_at_once(width)
             # Most columns repeat a few values, which are then stored once in a piece.
             cells = [*map(sys.intern, map(_unwrapped if wrapped else str.strip, record))]
             if any(cells):
                 piece.append((number, cells))
-                if len(piece) * width > CELLS_AT_ONCE:
+                if len(piece) >= most:
                     rows.add(piece)
                     piece = []
     except csv.Error as error:

@@ -16,10 +16,14 @@ CELLS_AT_ONCE = 30_000
 _BYTES_IN_MEMORY = 1024 * 1024
 
 
-def pieces(values: Iterable[T], width: int = 1) -> Iterator[list[T]]:
-    """As many at a time as are held in memory, where each stands for `width` cells."""
-    rest, size = iter(values), CELLS_AT_ONCE // width + 1
-    return iter(lambda: list(islice(rest, size)), [])
+def rows_at_once(width: int) -> int:
+    """Many thousands of narrow rows would keep the garbage collector busier than the reading does."""
+    return CELLS_AT_ONCE // (width + 20) + 1
+
+
+def pieces(values: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
+    rest = iter(values)
+    return iter(lambda: list(islice(rest, size or CELLS_AT_ONCE)), [])
 
 
 class Scratch:
@@ -36,7 +40,8 @@ class Scratch:
 
     def get(self, offset: int) -> Sequence[Any]:
         self._file.seek(offset)
-        return pickle.load(self._file)
+        piece: Sequence[Any] = pickle.load(self._file)
+        return piece
 
 
 class Spool(Sequence[T]):

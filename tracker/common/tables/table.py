@@ -14,7 +14,7 @@ from tracker.common.tables.layout import find_layout
 from tracker.common.tables.limits import check_bytes
 from tracker.common.tables.looks import is_number
 from tracker.common.tables.second_table import refuse_second_table
-from tracker.common.tables.spool import Scratch, Spool, pieces
+from tracker.common.tables.spool import Scratch, Spool, pieces, rows_at_once
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _transpose(header: Row, body: Sequence[Row]) -> tuple[Spool[int], list[Spool
     numbers, overlong = Spool[int](scratch), Spool[tuple[Row, str]](scratch)
     columns = [Spool[Cell](scratch) for _ in header.cells]
     cause = f"It has {{}} cells and the header {width}. Quote any cell that holds the separator."
-    for piece in pieces(body, width):
+    for piece in pieces(body, rows_at_once(width)):
         fitting = [row for row in piece if len(row.cells) <= width or not any(row.cells[width:])]
         if len(fitting) < len(piece):
             overlong.add([(row, cause.format(len(row.cells))) for row in piece if any(row.cells[width:])])

@@ -21,7 +21,7 @@ from tracker.common.errors import Invalid, TooLarge
 from tracker.common.tables import limits
 from tracker.common.tables.cells import Row
 from tracker.common.tables.numbers import plain
-from tracker.common.tables.spool import CELLS_AT_ONCE, Scratch, Spool
+from tracker.common.tables.spool import Scratch, Spool, rows_at_once
 
 _ZIP = b"PK\x03\x04"
 # Excel 97 files, and workbooks of any age that have a password.
@@ -76,7 +76,7 @@ def read_rows(data: bytes, sheet: str | None) -> tuple[Spool[Row], list[str], li
             match _decoder.decode(line):
                 case [number, cells]:
                     piece.append((number, cells))
-                    if len(piece) * len(cells) > CELLS_AT_ONCE:
+                    if len(piece) >= rows_at_once(len(cells)):
                         rows.add(piece)
                         piece = []
                 case {"skipped": sentence}:
