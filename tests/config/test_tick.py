@@ -1,7 +1,9 @@
 import threading
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
+from django.conf import settings
 from django.db import connection
 
 from tests.support.server import wait_for
@@ -61,3 +63,13 @@ def test_sweeps_keep_their_connections_and_replace_lost_ones_without_failing(tic
     ticking(5)
     assert len(backends) == 6
     assert backends[5] not in backends[:5]
+
+
+def test_every_sweep_runs_outside_a_transaction_on_an_idle_desk(committed_cast, monkeypatch):
+    import_module("config.celery").app.loader.autodiscover_tasks(settings.INSTALLED_APPS)
+    monkeypatch.setattr(background.Lanes, "start", lambda self, key, job: job())
+    assert len(background._jobs) > 15
+    for name, job in background._jobs.items():
+        monkeypatch.setattr(background.sweeps[name], "ran_at", None)
+        job()
+        assert background.sweeps[name].ran_at

@@ -26,6 +26,7 @@ from tracker.api import notifications as api
 from tracker.models import Kind, Tracker
 from tracker.models.notifications import Notice
 from tracker.queries import events, notifications
+from tracker.tasks import notifications as tasks
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -240,6 +241,7 @@ def test_old_notices_are_pruned(cast):
     add_comment(cast.admin, cast.alert(), "@analyst")
     for days, left in [(0, 1), (89, 1), (91, 0)]:
         with later(days=days):
+            tasks.prune()
             assert len(inbox(cast.analyst)) == left
 
 

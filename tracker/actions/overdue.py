@@ -14,7 +14,7 @@ from tracker.actions.journal import Journal
 from tracker.actions.waking import Cause, wake_item
 from tracker.actions.work import Work, save_together
 from tracker.catalog import Catalog
-from tracker.common import clock
+from tracker.common import clock, sql
 from tracker.common.actor import Actor
 from tracker.models import Item, Kind, Queue
 
@@ -29,7 +29,7 @@ def mark_overdue(actor: Actor) -> int:
     access = Access(actor)
     access.require_administrator()
     marked, end = 0, time.monotonic() + SWEEP_SECONDS
-    busy = [queue.pk for queue in access.catalog.queues.values() if queue.ttl]
+    busy = _with_old_items(access.catalog)
     singly: set[int] = set()
     # Queues take turns, so that a backlog in one does not hold up the others.
     while busy:
@@ -37,6 +37,23 @@ def mark_overdue(actor: Actor) -> int:
         marked += sum(counts.values())
         busy = [queue_id for queue_id, count in counts.items() if count and time.monotonic() < end]
     return marked
+
+
+def _with_old_items(known: Catalog) -> list[int]:
+    """The queues that may have something due. Business hours never pass faster than the clock does."""
+    now = clock.now()
+    latest = {queue.pk: now - queue.ttl for queue in known.queues.values() if queue.ttl}
+    rows = sql.run(
+        """
+        SELECT queue FROM unnest(%s::bigint[], %s::timestamptz[]) given (queue, latest)
+        WHERE latest >= (
+            SELECT min(entered_at) FROM tracker_item WHERE queue_id = queue AND closed_at IS NULL AND NOT overdue
+        )
+        """,
+        list(latest),
+        list(latest.values()),
+    )
+    return [queue_id for (queue_id,) in rows]
 
 
 def _mark_batch(actor: Actor, queue_id: int, singly: set[int]) -> int:

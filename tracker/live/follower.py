@@ -14,6 +14,7 @@ from tracker.common.web import as_refusal
 from tracker.live.round import PATIENCE_SECONDS, Round
 from tracker.live.viewer import Viewer
 from tracker.queries import feed
+from tracker.queries.sieve import Sieve
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ class Follower:
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
         self._patience = patience
         self._position: int | None = None
+        self._sieve = Sieve()
         self.is_behind = False
 
     def turn(self, viewers: Collection[Viewer]) -> dict[Viewer, list[str] | Refusal]:
@@ -32,7 +34,7 @@ class Follower:
             number_changes()
         position = feed.last_position() if self._position is None else self._position
         changed, reached = feed.unsafe_changed_after(position, CHANGES_A_ROUND)
-        round_ = Round(frozenset(changed), catalog.current(), self._patience)
+        round_ = Round(frozenset(changed), catalog.current(), self._patience, self._sieve)
         signed_in = _open_sessions(viewers)
         # Up to here a failure costs nothing, since the next turn reads the same changes again.
         self._position, self.is_behind = reached, reached - position >= CHANGES_A_ROUND

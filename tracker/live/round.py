@@ -9,6 +9,7 @@ from tracker.catalog import Catalog
 from tracker.common import clock
 from tracker.queries.filters import ItemFilter
 from tracker.queries.lists import Counts
+from tracker.queries.sieve import Sieve
 
 T = TypeVar("T")
 
@@ -19,7 +20,10 @@ PATIENCE_SECONDS = 0.1
 class Round:
     """`changed` is read before the catalog and the items, so whatever a round misses is in the next one's."""
 
-    def __init__(self, changed: frozenset[int], catalog: Catalog, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(
+        self, changed: frozenset[int], catalog: Catalog, patience: float = PATIENCE_SECONDS, sieve: Sieve | None = None
+    ) -> None:
+        self.sieve = sieve or Sieve()
         self.changed, self.catalog, self.patience, self.at = changed, catalog, patience, clock.now()
         self._results: dict[Hashable, Any] = {}
 

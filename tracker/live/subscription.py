@@ -12,7 +12,7 @@ from tracker.common.errors import Invalid
 from tracker.common.web import whole_number
 from tracker.live.round import Round, sight
 from tracker.models import Item
-from tracker.queries import lists
+from tracker.queries import lists, sieve
 from tracker.queries.filters import ItemFilter
 from tracker.queries.rows import item_row
 
@@ -82,6 +82,8 @@ class Subscription:
         return round_.once(("due", self._pending), lambda: frozenset(heapq.nsmallest(ROWS_A_ROUND, self._pending)))
 
     def _matching(self, round_: Round, access: Access, due: frozenset[int]) -> dict[int, Item]:
+        if due is round_.changed and sieve.takes(self.wanted):
+            return round_.sieve.among(access, self.wanted, due)
         key = "matching", sight(access, self.wanted), due
         return round_.once(key, lambda: lists.among(access, self.wanted, due))
 

@@ -1,6 +1,7 @@
 from functools import partial
 
 from tracker.actions import delivering, notifications
+from tracker.actions.notifications import inbox
 from tracker.common.background import Lanes, sweep
 
 SENDERS = 8
@@ -18,4 +19,9 @@ def dispatch() -> None:
 def deliver() -> None:
     for label in delivering.due_labels():
         _senders.start(label, partial(delivering.take_turn, label))
+
+
+@sweep(seconds=10)
+def prune() -> None:
+    inbox.prune()
     delivering.prune()

@@ -42,7 +42,6 @@ def _step(goal: int) -> bool:
         Message.objects.filter(pk__in=[message.pk for message in messages]).delete()
         Bookmark.objects.update(position=reached)
     mail.collect()
-    inbox.prune()
     return reached < goal or len(messages) == _MOST_MESSAGES
 
 

@@ -100,6 +100,7 @@ def mark_read(actor: Actor, *, ids: Collection[int] | None = None, through: int 
     Notice.objects.filter(pk__in=unread.select_for_update().order_by("pk")).update(read=True, unmailed=0)
 
 
+@transaction.atomic
 def prune() -> None:
     old = Notice.objects.filter(made_at__lt=clock.now() - KEEP).select_for_update(skip_locked=True)
     Notice.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_PRUNED_AT_ONCE])).delete()
