@@ -5,6 +5,7 @@ from tests.support.engine import queue
 from tests.support.rest import Caller, problem, read
 from tracker.access import Access
 from tracker.actions.assignment import assign
+from tracker.actions.editing import edit_payload
 from tracker.queries import lists
 from tracker.queries.filters import ItemFilter
 from tracker.queries.sorting import NAMES, Sort
@@ -74,3 +75,19 @@ def test_a_group_leads_and_is_counted(cast):
         (ItemFilter(q="severity:low"), "queue", {new: 2, closed: 0}),
     ]:
         assert lists.group_counts(access, wanted, group, list(counts), lists.Counts()) == counts
+
+
+def test_a_payload_field_is_sorted_by_wherever_its_name_also_stands(cast):
+    rising = [
+        {"n": -1},
+        {"other": {"n": "a"}, "n": 2},
+        {"n": "3"},
+        {"n": "007"},
+        {"other": {"n": 1}, "n": "a"},
+        {"n": True},
+        {"other": {"n": 1}},
+    ]
+    ids = [cast.alert(alertkey=str(number), payload=payload) for number, payload in enumerate(rising)]
+    ids.insert(0, cast.alert(alertkey="edited", payload={"n": "z"}))
+    edit_payload(cast.analyst, ids[0], {"n": -2})
+    assert lists.page_ids(Access(cast.analyst), ItemFilter(), 9, sort=Sort.parse("payload.n")) == ids

@@ -833,7 +833,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="keytally",
             index=models.Index(
-                condition=models.Q(("kind", 1)), fields=["audience", "daily", "slot", "count"], name="keytally_noisiest"
+                condition=models.Q(("kind", 1)),
+                fields=["audience", "daily", "slot", "count"],
+                include=("key", "tracker"),
+                name="keytally_noisiest",
             ),
         ),
         migrations.AddIndex(

@@ -116,6 +116,7 @@ class KeyTally(Slotted):
             models.Index(
                 name="keytally_noisiest",
                 fields=["audience", "daily", "slot", "count"],
+                include=["key", "tracker"],
                 condition=Q(kind=CountedOfKey.ALERTS.value),
             )
         ]

@@ -34,12 +34,14 @@ _NEWEST_FIRST = {"within": ">=", "beyond": "<", "order": "DESC"}
 _OLDEST_FIRST = {"within": "<=", "beyond": ">", "order": "ASC"}
 
 _WALKED = "SELECT id FROM ({matches}) found (id) WHERE id BETWEEN {low:d} AND {high:d} ORDER BY id {order} LIMIT %s"
-# No index gives the order of `id + 0`. A range does not pass through a join, so these take their tables' names.
+# OFFSET 0 has it planned for all matches. A range does not pass through a join, so these take their tables' names.
 _GATHERED = """
     WITH tracker_itemwords AS NOT MATERIALIZED (
         SELECT * FROM tracker_itemwords WHERE item_id BETWEEN {low:d} AND {high:d}
     ), tracker_milestone AS NOT MATERIALIZED (SELECT * FROM tracker_milestone WHERE item BETWEEN {low:d} AND {high:d})
-    SELECT id FROM ({matches}) found (id) WHERE id BETWEEN {low:d} AND {high:d} ORDER BY id + 0 {order} LIMIT %s
+    SELECT id FROM (
+        SELECT id FROM ({matches}) found (id) WHERE id BETWEEN {low:d} AND {high:d} OFFSET 0
+    ) gathered ORDER BY id {order} LIMIT %s
 """
 
 

@@ -72,34 +72,19 @@ def avoid_compiling() -> None:
 
 
 def unsafe_counts(bounds: list[datetime]) -> list[tuple[int, int, int, str, int]]:
-    """Between each two bounds: the place of the first, the ids of a tracker and an audience, an outcome, its count.
-
-    Call it while `reading`. Several rows may have to be added up.
-    """
-    intake = f"""
-        SELECT {SPAN_OF_INTAKE} AS span, tracker_id, audience_id, sum(alerts) AS alerts
-        FROM tracker_intake WHERE at >= %s AND at < %s GROUP BY 1, 2, 3
-    """
-    summed = "SELECT width_bucket(span, %s::timestamptz[]) - 1, tracker_id, audience_id, outcome, sum(alerts)::bigint"
-    unsettled = [span for (span,) in sql.run(f"SELECT DISTINCT span FROM ({intake}) intake", bounds[0], bounds[-1])]
-    # On its own, PostgreSQL can share this between its workers.
-    counts = sql.run(
+    """Between each two bounds: the place of the first, the ids of a tracker and an audience, an outcome, its count."""
+    return sql.run(
         f"""
-        {summed} FROM tracker_alertcount
-        WHERE span >= %s AND span < %s AND (outcome = '{RECEIVED}' OR span <> ALL(%s::timestamptz[]))
-        GROUP BY 1, 2, 3, 4
+        WITH intake AS MATERIALIZED (
+            SELECT {SPAN_OF_INTAKE} AS span, tracker_id, audience_id, sum(alerts) AS alerts
+            FROM tracker_intake WHERE at >= %s AND at < %s GROUP BY 1, 2, 3
+        ), unsettled AS (SELECT DISTINCT span FROM intake)
+        SELECT width_bucket(span, %s::timestamptz[]) - 1, tracker_id, audience_id, outcome, sum(alerts)::bigint FROM (
+            SELECT span, tracker_id, audience_id, outcome, alerts FROM tracker_alertcount
+            WHERE span >= %s AND span < %s AND (outcome = '{RECEIVED}' OR span NOT IN (SELECT span FROM unsettled))
+            UNION ALL SELECT span, tracker_id, audience_id, '{RECEIVED}', alerts FROM intake WHERE alerts > 0
+            UNION ALL {COUNTED_AFRESH}
+        ) counts GROUP BY 1, 2, 3, 4
         """,
-        *(bounds, bounds[0], bounds[-1], unsettled),
+        *(bounds[0], bounds[-1], bounds, bounds[0], bounds[-1]),
     )
-    if unsettled:
-        counts += sql.run(
-            f"""
-            WITH intake AS MATERIALIZED ({intake}), unsettled AS (SELECT DISTINCT span FROM intake)
-            {summed} FROM (
-                SELECT span, tracker_id, audience_id, '{RECEIVED}' AS outcome, alerts FROM intake WHERE alerts > 0
-                UNION ALL {COUNTED_AFRESH}
-            ) counts GROUP BY 1, 2, 3, 4
-            """,
-            *(bounds[0], bounds[-1], bounds),
-        )
-    return counts

@@ -33,10 +33,23 @@ def _at(path: tuple[str, ...]) -> Func:
     return Sql(f"jsonb_extract_path({{0}}, {steps})", _document(), *map(Value, path), output_field=JSONField())
 
 
+def _glance(path: tuple[str, ...]) -> tuple[Func | Value, Func]:
+    """Whether the field's name stands at most once in the payload's text, and what follows it there.
+
+    That is the field's value if it has one, so it settles most items at a small part of the cost of parsing them.
+    """
+    name = Value(exactjson.dumps(path[-1]))
+    text = f"{{1}} = '' AND octet_length({{0}}) < {_MOST_DIGITS} AND split_part({{0}}, {{2}}, 3) = ''"
+    return (
+        Sql(text, F("payload"), F("edits"), name) if _PLAIN_NAME.fullmatch(path[-1]) else Value(False),
+        Sql("split_part({0}, {1}, 2)", F("payload"), name, output_field=TextField()),
+    )
+
+
 def _any(path: tuple[str, ...], test: str, value: Func | Value, hope: Func | None = None) -> Q:
     """Whether any value `v` at this path passes. A list on the way stands for each of its members.
 
-    Where `hope` is false of an item without edits, none does.
+    Where `hope` is false, none does.
     """
     # A number is a place in a list or the name of a field, and only jsonb_extract_path takes it as either.
     fixed = max((index + 1 for index, part in enumerate(path) if part.isdigit()), default=0)
@@ -52,16 +65,10 @@ def _any(path: tuple[str, ...], test: str, value: Func | Value, hope: Func | Non
 
 
 def _compared(path: tuple[str, ...], operator: str, number: Decimal) -> Q:
-    """Where the field's name stands only once, with plain digits after it, most items fail without being parsed."""
-    value, hope = Value(str(number)), None
-    if _PLAIN_NAME.fullmatch(path[-1]):
-        after = """btrim(split_part(split_part({0}, {1}, 2), ',', 1), ':"}}')"""
-        text = (
-            f"CASE WHEN octet_length({{0}}) < {_MOST_DIGITS} AND split_part({{0}}, {{1}}, 3) = '' "
-            f"AND {after} ~ '^-?[0-9]+([.][0-9]+)?$' THEN {after}::numeric {operator} {{2}}::numeric ELSE true END"
-        )
-        hope = Sql(text, F("payload"), Value(exactjson.dumps(path[-1])), value)
-    return _any(path, f"{_NUMBER} {operator} {{2}}::numeric", value, hope)
+    value, digits = Value(str(number)), """btrim(split_part({1}, ',', 1), ':"}}')"""
+    is_plain = f"{{0}} AND {digits} ~ '^-?[0-9]+([.][0-9]+)?$'"
+    hope = f"CASE WHEN {is_plain} THEN {digits}::numeric {operator} {{2}}::numeric ELSE true END"
+    return _any(path, f"{_NUMBER} {operator} {{2}}::numeric", value, Sql(hope, *_glance(path), value))
 
 
 def check(operator: str, value: Words) -> None:
@@ -87,11 +94,16 @@ def condition(path: tuple[str, ...], operator: str, value: Words) -> Q:
 
 
 def sort_keys(path: tuple[str, ...]) -> tuple[Func, Func]:
-    """The field as a number, and the start of it as text."""
-    # Without a subquery, PostgreSQL can share the sort between its workers.
-    if_number = f'''strict $ ? (@.type() == "number" || @ like_regex "{_WRITTEN_NUMBER}")'''
-    number = "(jsonb_path_query_first({0}, '" + if_number + "') #>> '{{}}')::numeric"
+    """The field as a number, and else the start of it as text."""
+    is_number = f'''(@.type() == "number" || @.type() == "string" && @ like_regex "{_WRITTEN_NUMBER}")'''
+
+    def key(start_of_other: str, test: str, layout: str) -> str:
+        # Without a subquery, PostgreSQL can share the sort between its workers.
+        value = layout % f"(jsonb_path_query_first({{2}}, 'strict $ ? ({test})') #>> '{{{{}}}}')"
+        return f"CASE WHEN {{0}} AND left({{1}}, 3) ~ '^({start_of_other}|$)' THEN NULL ELSE {value} END"
+
+    parts = *_glance(path), _at(path)
     return (
-        Sql(number, _at(path), output_field=DecimalField()),
-        Sql("tracker_fold(left({0} #>> '{{}}', 100))", _at(path), output_field=TextField()),
+        Sql(key(':"[A-Za-z]', is_number, "%s::numeric"), *parts, output_field=DecimalField()),
+        Sql(key(":[-0-9]", f"!{is_number}", "tracker_fold(left(%s, 100))"), *parts, output_field=TextField()),
     )
