@@ -9,6 +9,8 @@ from config.embedded.home import Home
 from config.embedded.postgres import DATABASE, USER, Cluster
 from tests.support.server import Server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def stopped():

@@ -16,6 +16,8 @@ from config.embedded.home import Home
 from config.embedded.postgres import DATABASE, PORT, USER, Cluster
 from tests.support.server import CHECKOUT, Server, is_alive, kill, wait_for
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):

@@ -2,9 +2,13 @@
 
 import time
 
+import pytest
+
 from dcr.simulator import Conduct, Simulator
 from tests.support.dcr_server import PEOPLE, any_request, client_for, configure, every, upload_new_profiles
 from tests.support.server import Server, wait_for
+
+pytestmark = pytest.mark.long
 
 COUNT = 1000
 CONDUCT = Conduct(seed=5, research=2, slow=0.01, pause=0.3, fail=0.01, lose=0.03, repeat=0.2, reorder=0.2)

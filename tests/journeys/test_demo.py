@@ -4,8 +4,11 @@ import shlex
 import stat
 
 import httpx
+import pytest
 
 from tests.support.server import Server, wait_for
+
+pytestmark = pytest.mark.long
 
 
 def test_the_demo_has_a_past_a_feed_and_a_curl_line_that_works():

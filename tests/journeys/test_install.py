@@ -10,6 +10,8 @@ import pytest
 from tests.support.installation import install, ordinary_user
 from tests.support.server import CHECKOUT, Server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def elsewhere():

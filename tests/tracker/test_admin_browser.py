@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.chromium import find_chromium, watch_for_faults
 from tests.support.server import Server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def server():

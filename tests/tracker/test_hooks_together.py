@@ -68,7 +68,7 @@ def statements(monkeypatch):
     def counting():
         sent.clear()
         with monkeypatch.context() as patch, connection.execute_wrapper(lambda run, *how: sent.append(1) or run(*how)):
-            patch.setattr(sql, "_cursor", lambda: sent.append(1) or cursor())
+            patch.setattr(sql, "_cursor", lambda database: sent.append(1) or cursor(database))
             yield sent
 
     return counting

@@ -19,7 +19,7 @@ CASES = [
     Case("api:reconciliation-download", "get", (401, 200, 200, 200), shows="LateTrade"),
     Case("api:reconciliation-alerts", "get", (401, 404, 200, 200), shows="SECRET.L", query=DAY),
     Case("api:rejected-bytes", "get", (401, 403, 403, 200)),
-    Case("status", "get", (302, 403, 403, 200), shows="LateTrade"),
+    Case("status", "get", (302, 403, 403, 200), shows="Late trades"),
     Case("metrics", "get", (401, 403, 403, 200), shows="LateTrade"),
     Case("api:system-status", "get", (401, 403, 403, 200), shows="LateTrade"),
 ]
