@@ -12,6 +12,8 @@ from wsgiref.types import WSGIApplication
 
 from a2wsgi.wsgi import build_environ
 
+from config import turns
+
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
@@ -46,7 +48,10 @@ class Bridge:
                 environ["CONTENT_LENGTH"] = str(body.tell())
                 body.seek(0)
             loop = asyncio.get_running_loop()
-            unsent, download = await loop.run_in_executor(self._threads, self._respond, environ, receive, send, loop)
+            with turns.watching(int(environ.get("CONTENT_LENGTH", 0))):
+                unsent, download = await loop.run_in_executor(
+                    self._threads, self._respond, environ, receive, send, loop
+                )
             try:
                 for message in unsent:
                     await send(message)

@@ -69,8 +69,6 @@ def web(descriptor: str) -> None:
     from tracker.live.hub import hub
 
     pulses.keep_up(hub.pulse)
-    # After each query, a page waits this long for a thread that is busy with a batch. Python's own is 5 ms.
-    sys.setswitchinterval(0.001)
     # Not uvicorn's `fd` option, which takes any socket for a Unix one, and so leaves TCP_NODELAY off.
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
