@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
 from tracker.access import Access
 from tracker.common import exactjson
@@ -72,7 +73,7 @@ class _Pen:
     def row(self, row: Row) -> str:
         pk, closed = row.item.pk, ' class="closed"' * row.catalog.queues[row.item.queue_id].is_final
         cells = "".join(f'\n<td class="c-{kind}{self._cell(kind, read(row), row)}</td>' for kind, read in self._columns)
-        return (
+        return SafeString(
             f'<tr data-id="{pk}"{closed}><td class="c-id">'
             f'<input type="checkbox" tabindex="-1" aria-label="Select #{pk}">'
             f'<a href="?item={pk}" tabindex="-1">#{pk}</a></td>{cells}</tr>\n'

@@ -98,7 +98,7 @@ class Item(models.Model):
         return f"#{self.pk}"
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:  # type: ignore[override]
         """As unpickling makes one. Setting each field in turn took a third of a list's time."""
         item = cls.__new__(cls)
         item.__dict__.update(zip(field_names, values, strict=True), _state=ModelState())
