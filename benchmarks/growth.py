@@ -1,7 +1,8 @@
 """Import, export, end of day, verify, backup and restore at two sizes: python -m benchmarks.growth [ITEMS ITEMS]
 
 Each is run as a user runs it, beside a server of its own size. Seconds include a command's start. Memory is the peak of
-the largest process: the command, a program that it starts or, for an export, a web process.
+the largest process: the command, a program that it starts or, for an export, a web process. Restore starts its own
+PostgreSQL, whose shared buffers count as they fill.
 """
 
 import csv

@@ -1,16 +1,18 @@
 """An entity's snapshots as a cube, with a fact for each lot and each open contract."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from itertools import product
 from typing import Any
 
-from django.db.models import F, TextField, Value
-from django.db.models.functions import Cast, Sign
+from django.db import connection
+from django.db.models import F, Value
+from django.db.models.functions import Sign
 
 from extracts.models import Side, Snapshot, TradingEntity
 from extracts.queries.browsing import EXTRACTS
-from tracker.common.cubes import Dated, Fact, Figure, Provided, Spec
+from tracker.common.cubes import Dated, Figure, Lines, Provided, Spec
 from tracker.common.errors import Unavailable
 
 SERVER, SOURCE = "Race", "race"
@@ -29,10 +31,10 @@ _LEVELS: dict[str, tuple[Any, Any]] = {
     "Lot": (F("lot"), Value("")),
 }
 _MEASURES: dict[str, Any] = {
-    "Quantity": "quantity",
-    "PricedQuantity": "priced_quantity",
-    "UnpricedQuantity": "unpriced_quantity",
-    "SignedQuantity": "signed_quantity",
+    "Quantity": F("quantity"),
+    "PricedQuantity": F("priced_quantity"),
+    "UnpricedQuantity": F("unpriced_quantity"),
+    "SignedQuantity": F("signed_quantity"),
     "SignedPricedQuantity": F("priced_quantity") * Sign("signed_quantity"),
     "SignedUnpricedQuantity": F("unpriced_quantity") * Sign("signed_quantity"),
 }
@@ -57,15 +59,18 @@ class Positions:
             for each in self._snapshots
         ]
 
-    def facts(self, days: Collection[date]) -> Iterator[Fact]:
-        ids = [each.pk for each in self._snapshots if each.cut_off in days]
-        # They travel on as text, and making dates and decimals of them on the way takes most of the time.
-        day = Cast("snapshot__cut_off", TextField())
-        numbers = [Cast(_MEASURES[name], TextField()) for name in self._spec.numbers]
-        for index, extract in enumerate(EXTRACTS):
+    def facts(self, days: Collection[date]) -> Lines:
+        return Lines(self._lines(each for each in self._snapshots if each.cut_off in days))
+
+    def _lines(self, snapshots: Iterable[Snapshot]) -> Iterator[memoryview]:
+        numbers = {f"number_{name}": _MEASURES[name] for name in self._spec.numbers}
+        for snapshot, (index, extract) in product(snapshots, enumerate(EXTRACTS)):
             texts = {f"level_{name}": _LEVELS[name][index] for name in self._spec.texts}
-            rows = extract.model.objects.filter(snapshot__in=ids).annotate(**texts)
-            yield from rows.values_list(day, *texts, *numbers).iterator(10_000)
+            columns = {"day": Value(snapshot.cut_off), **texts, **numbers}
+            rows = extract.model.objects.filter(snapshot=snapshot).annotate(**columns).values_list(*columns)
+            statement = f"COPY ({connection.ops.compose_sql(*rows.query.sql_with_params())}) TO STDOUT (FORMAT csv)"
+            with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
+                yield from copy
 
 
 @contextmanager

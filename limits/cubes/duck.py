@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracker.common.cubes import Lines
+
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
@@ -44,10 +46,13 @@ def file_literal(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
-def staged(path: Path, rows: Iterable[Sequence[object]], width: int) -> str:
+def staged(path: Path, rows: Iterable[Sequence[object]] | Lines, width: int) -> str:
     """Write rows to a file, and return what reads them back as the texts c0, c1, ... An empty one is NULL."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+        if isinstance(rows, Lines):
+            file.buffer.writelines(rows.blocks)
+        else:
+            csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
     dialect = "auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
     return f"read_csv({file_literal(path)}, columns = {{{columns}}}, {dialect}, hive_partitioning = false)"

@@ -10,7 +10,7 @@ from limits.cubes import recent
 from limits.cubes.duck import NUMBER, cause, connected, file_literal, literal, staged
 from limits.members import fold, fold_sql, spelling_sql
 from limits.models import Cube, Measure
-from tracker.common.cubes import Dated, Fact, Query, Source, sources
+from tracker.common.cubes import Dated, Fact, Lines, Query, Source, sources
 from tracker.common.errors import Invalid, Unavailable
 from tracker.common.schedules import today
 
@@ -97,7 +97,7 @@ class Facts:
             raise Invalid(f"{self.cube} has no measure {measure!r}.", code="unknown_measure")
         return f"m{self._measures[fold(measure)][0]}"
 
-    def _rows(self, given: Iterable[Fact] | Query, width: int) -> str:
+    def _rows(self, given: Iterable[Fact] | Lines | Query, width: int) -> str:
         return f"({given.sql})" if isinstance(given, Query) else staged(self.folder / "facts.csv", given, width)
 
     def _kept(self, day: date, width: int) -> str:

@@ -152,10 +152,10 @@ def test_a_second_drill_down_reads_no_rows_until_a_rerun(race):
 
     def drill():
         with CaptureQueriesContext(connection) as queries:
-            value = contributors(race, terms, level="Counterparty").value
-        return value, any("extracts_physicalrow" in each["sql"] for each in queries)
+            (part,) = contributors(race, terms, level="Counterparty").contributors
+        return part.member[:8], part.value, any("extracts_physicalrow" in each["sql"] for each in queries)
 
-    load([contract(quantity="700.25")]), extract(day=today())
-    assert [drill(), drill()] == [(Decimal("700.25"), True), (Decimal("700.25"), False)]
+    load([contract(quantity="700.25", counterparty='Søn, "A"\nB')]), extract(day=today())
+    assert [drill(), drill()] == [('Søn, "A"', Decimal("700.25"), read) for read in (True, False)]
     load([contract(quantity="800")]), extract(day=today())
-    assert drill() == (800, True)
+    assert drill()[1:] == (800, True)

@@ -50,12 +50,18 @@ class Query(NamedTuple):
     sql: str
 
 
+class Lines(NamedTuple):
+    """Facts as the lines of a CSV file in UTF-8, with the columns of a `Fact`. It spares making values of them."""
+
+    blocks: Iterable[bytes | memoryview]
+
+
 class Source(Protocol):
     """One state of a cube's facts. To fail, raise a Refusal that names the cause."""
 
     def dates(self) -> Iterable[Dated]: ...
 
-    def facts(self, days: Collection[date]) -> Iterable[Fact] | Query: ...
+    def facts(self, days: Collection[date]) -> Iterable[Fact] | Lines | Query: ...
 
 
 Opener = Callable[[Spec], AbstractContextManager[Source]]
