@@ -147,3 +147,12 @@ def test_a_password_link_works_once(cast, client):
     assert "Late trades" in desk.text
     assert Client().login(username="analyst", password="plain long words")
     assert "no longer works" in Client().get(link, follow=True).text
+
+
+def test_the_first_rows_are_markup_in_which_all_that_was_sent_stays_text(cast, analyst):
+    pk = cast.alert(sym=MARKUP, alertkey=MARKUP, payload={"note": MARKUP})
+    page = analyst.get("/", {"columns": "sym,key,summary,payload.note"}).text
+    row = re.search(rf'<tr data-id="{pk}">.*?</tr>', page, re.DOTALL)[0]
+    assert "<script" not in row
+    # A title and a text for each, but no title for the empty summary, which shows the key.
+    assert row.count("&quot;&gt;&lt;script&gt;") == 7
