@@ -6,6 +6,7 @@ Django's own ASGI handler hops for every middleware and signal, which costs more
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from wsgiref.types import WSGIApplication
@@ -31,6 +32,8 @@ class Bridge:
         """`max_form` is a larger limit for multipart forms, which carry files."""
         self._application, self._max_body, self._max_form = application, max_body, max(max_form, max_body)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="request")
+        # However many batches arrive, some threads are left for people.
+        self._large = asyncio.Semaphore(threads - threads // 4)
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
         # The body is read first and the answer sent last, so that a slow client holds no thread.
@@ -48,10 +51,12 @@ class Bridge:
                 environ["CONTENT_LENGTH"] = str(body.tell())
                 body.seek(0)
             loop = asyncio.get_running_loop()
-            with turns.watching(int(environ.get("CONTENT_LENGTH", 0))):
-                unsent, download = await loop.run_in_executor(
-                    self._threads, self._respond, environ, receive, send, loop
-                )
+            size = int(environ.get("CONTENT_LENGTH", 0))
+            async with self._large if turns.HEAVY_BYTES <= size <= most else nullcontext():
+                with turns.watching(size):
+                    unsent, download = await loop.run_in_executor(
+                        self._threads, self._respond, environ, receive, send, loop
+                    )
             try:
                 for message in unsent:
                     await send(message)

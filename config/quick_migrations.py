@@ -27,7 +27,7 @@ class _Addition(Operation):
         classes.render_multiple([state.models[app_label, name.lower()]])
         vars(state).update(apps=classes, is_delayed=True)
 
-    def database_forwards(self, *arguments: Any) -> None:  # type: ignore[override]
+    def database_forwards(self, *arguments: Any) -> None:
         self._operation.database_forwards(*arguments)
 
 
@@ -39,7 +39,7 @@ class _Rebuild(Operation):
         # Now, or the states before and after the next operation would each build their own.
         state.apps.get_models()
 
-    def database_forwards(self, *arguments: Any) -> None:  # type: ignore[override]
+    def database_forwards(self, *arguments: Any) -> None:
         pass
 
 
@@ -57,4 +57,4 @@ def shorten(plan: list[tuple[Migration, bool]] | None = None, **signal: Any) -> 
                 operations.append(_Rebuild())
                 is_stale = False
             operations.append(operation)
-        migration.operations = operations  # type: ignore[misc]
+        migration.operations = operations

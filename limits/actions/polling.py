@@ -17,7 +17,7 @@ from limits.queries.cubes import all_cubes
 from limits.queries.freshness import Freshness, State, freshness_of
 from limits.statuses import Status
 from limits.terms import DEFAULT_RATE, Polling
-from tracker.common import clock
+from tracker.common import clock, sql
 from tracker.common.schedules import Cron, today, zone_named
 from tracker.public.items import catalog, reporting_hook_faults
 
@@ -28,6 +28,9 @@ CHECKS_TOGETHER = 50_000
 def due_cubes() -> list[int]:
     """After a failure, only something new is a reason to try again at once."""
     now = clock.now()
+    # Asked every second, and far cheaper than building the query below.
+    if not sql.run("SELECT FROM limits_arrival UNION ALL SELECT FROM limits_tick WHERE due_at <= %s LIMIT 1", now):
+        return []
     failed = Fault.objects.filter(cube=OuterRef("cube"), kind=Fault.Kind.FAILED, seen_at__gt=now - RETRY_AFTER)
     arrived = _arrivals().exclude(Exists(failed.filter(seen_at__gte=OuterRef("at"))))
     return [*arrived.values_list("cube", flat=True).union(Tick.objects.filter(due_at__lte=now).values_list("cube"))]

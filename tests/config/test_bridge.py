@@ -174,3 +174,26 @@ def test_a_client_that_stalls_in_a_download_holds_no_thread():
         return await asyncio.gather(download(barrier), download(barrier))
 
     assert asyncio.run(both()) == ["whole", "whole"]
+
+
+def test_large_bodies_leave_a_thread_for_a_small_request():
+    small_is_in, waited = threading.Event(), []
+    scope = {"type": "http", "http_version": "1.1", "method": "POST", "path": "/", "query_string": b"", "headers": []}
+
+    @serving
+    def view(request):
+        if request.body:
+            waited.append(small_is_in.wait(2))
+        small_is_in.set()
+        return HttpResponse()
+
+    async def post(bridge, body):
+        incoming = parts(body)
+        await bridge(scope, lambda: asyncio.sleep(0, next(incoming)), lambda message: asyncio.sleep(0))
+
+    async def requests():
+        bridge = Bridge(view, threads=4, max_body=LIMIT)
+        await asyncio.gather(*(post(bridge, body) for body in [b"a" * 100_000] * 6 + [b""]))
+
+    asyncio.run(requests())
+    assert waited == [True] * 6

@@ -146,9 +146,9 @@ def test_a_time_that_the_clocks_skip_or_repeat_comes_once(risk, settings, now, d
     assert Tick.objects.get().due_at == datetime.fromisoformat(due)
 
 
-def test_beat_sweeps_every_second_and_an_idle_sweep_is_one_query(db, django_assert_num_queries):
+def test_beat_sweeps_every_second_and_an_idle_sweep_builds_no_query(db, django_assert_num_queries):
     assert background.sweeps["limits.tasks.evaluation.evaluate_due"].every == 1
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(0):
         tasks.evaluate_due()
 
 

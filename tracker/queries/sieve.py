@@ -61,8 +61,9 @@ def _condition(access: Access, wanted: ItemFilter) -> tuple[str, Sequence[Any]]:
     """The filter's own query, visibility included, less all but its WHERE."""
     query = wanted.matching(access).query
     try:
-        return query.get_compiler(connection=connection).compile(query.where)
+        text, params = query.get_compiler(connection=connection).compile(query.where)
     except EmptyResultSet:
         return "false", []
     except FullResultSet:
         return "true", []
+    return text, params

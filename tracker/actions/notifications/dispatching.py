@@ -8,7 +8,7 @@ from django.db import transaction
 from tracker import catalog
 from tracker.actions import upkeep
 from tracker.actions.notifications import inbox, mail, webhooks
-from tracker.common import clock
+from tracker.common import clock, sql
 from tracker.models.notifications import Bookmark, Message
 from tracker.queries import events, feed
 from tracker.queries.recipients import Recipients
@@ -22,12 +22,24 @@ _MOST_MESSAGES = 5000
 
 def dispatch() -> None:
     """Make notices, mails and webhooks' calls of what has been committed, until it is caught up or time is up."""
+    if _is_idle():
+        return
     Bookmark.objects.get_or_create(pk=1, defaults={"since": clock.now() - FIRST_LOOK_BACK})
     upkeep.number_changes()
     # Not beyond what is there now, or a busy feed would keep it going in tiny steps.
     goal, end = feed.last_position(), time.monotonic() + _SECONDS
     while _step(goal) and time.monotonic() < end:
         pass
+
+
+def _is_idle() -> bool:
+    if feed.has_unnumbered():
+        return False
+    caught_up = """
+        SELECT FROM tracker_bookmark WHERE position >= %s
+            AND NOT EXISTS (SELECT FROM tracker_message) AND NOT EXISTS (SELECT FROM tracker_notice WHERE unmailed > 0)
+    """
+    return bool(sql.run(caught_up, feed.last_position()))
 
 
 @transaction.atomic
