@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 from django.utils.crypto import get_random_string
 
 from dcr.hubs import store
@@ -50,7 +51,9 @@ class BuiltinHub:
         asked = set(ids)
         found: dict[VendorId, list[str]] = {}
         rows = HubVendorId.objects.filter(value__in={each.value for each in asked}).order_by("profile")
-        for kind, value, uri in rows.values_list("kind", "value", "profile__uri"):
+        # As a join, PostgreSQL may walk all the profiles in order to reach the newest.
+        holder = Subquery(HubProfile.objects.filter(pk=OuterRef("profile")).values("uri"))
+        for kind, value, uri in rows.values_list("kind", "value", holder):
             if (held := VendorId(kind, value)) in asked:
                 found.setdefault(held, []).append(uri)
         return found

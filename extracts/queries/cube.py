@@ -68,9 +68,11 @@ class Positions:
             texts = {f"level_{name}": _LEVELS[name][index] for name in self._spec.texts}
             columns = {"day": Value(snapshot.cut_off), **texts, **numbers}
             rows = extract.model.objects.filter(snapshot=snapshot).annotate(**columns).values_list(*columns)
-            statement = f"COPY ({connection.ops.compose_sql(*rows.query.sql_with_params())}) TO STDOUT (FORMAT csv)"
-            with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
-                yield from copy
+            select, given = rows.query.sql_with_params()
+            with connection.wrap_database_errors, connection.cursor() as cursor:
+                statement = cursor.mogrify(f"COPY ({select}) TO STDOUT (FORMAT csv)", given)
+                with cursor.copy(statement) as copy:
+                    yield from copy
 
 
 @contextmanager

@@ -48,10 +48,11 @@ def file_literal(path: Path) -> str:
 
 def staged(path: Path, rows: Iterable[Sequence[object]] | Lines, width: int) -> str:
     """Write rows to a file, and return what reads them back as the texts c0, c1, ... An empty one is NULL."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if isinstance(rows, Lines):
-            file.buffer.writelines(rows.blocks)
-        else:
+    if isinstance(rows, Lines):
+        with path.open("wb") as written:
+            written.writelines(rows.blocks)
+    else:
+        with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
     dialect = "auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
