@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from extracts import parameters
-from extracts.models import Status
+from extracts.models import Status, TradingEntity
 from tracker.common import exactjson, schedules
 from tracker.common.errors import Invalid
 from tracker.public.api import View
@@ -31,7 +31,9 @@ def cut_off_in(text: str) -> date:
 def narrowed(rows: QuerySet[Any], given: dict[str, str]) -> QuerySet[Any]:
     if "trading_entity" in given:
         exactjson.check_text(given["trading_entity"], "trading_entity")
-        rows = rows.filter(entity__code__in=parameters.entity_codes(given["trading_entity"]))
+        named = TradingEntity.objects.filter(code__in=parameters.entity_codes(given["trading_entity"]))
+        # Given a join, PostgreSQL would walk every row in search of a quiet entity's.
+        rows = rows.filter(entity__in=[*named.values_list("pk", flat=True)])
     if "cut_off" in given:
         rows = rows.filter(cut_off=cut_off_in(given["cut_off"]))
     if "status" in given:

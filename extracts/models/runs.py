@@ -70,6 +70,7 @@ class ExtractRequest(models.Model):
             models.Index(name="extract_requests_unfinished", fields=["id"], condition=Q(finished_at=None)),
             models.Index(name="extract_requests_by_entity", fields=["entity", "-id"]),
             models.Index(name="extract_requests_by_date", fields=["cut_off"]),
+            models.Index(name="extract_requests_failed", fields=["id"], condition=Q(status=Status.FAILED)),
         ]
         constraints = [
             models.CheckConstraint(

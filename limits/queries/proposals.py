@@ -19,7 +19,9 @@ def visible(access: Access) -> QuerySet[Proposal]:
 
 
 def pending(access: Access) -> QuerySet[Proposal]:
-    return visible(access).filter(item__closed_at=None)
+    """By audience and queue, which is how items are indexed."""
+    queue = access.catalog.queue_with_role(PROPOSALS, PENDING)
+    return visible(access).filter(item__audience__in=access.visible(Cube), item__queue=queue)
 
 
 def one(access: Access, pk: int) -> Proposal:
