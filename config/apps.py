@@ -1,9 +1,6 @@
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.db.models.signals import pre_migrate
-
-from config import quick_migrations
 
 
 class WiringConfig(AppConfig):
@@ -12,6 +9,5 @@ class WiringConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
-        pre_migrate.connect(quick_migrations.shorten, sender=self)
         # Not in the package's __init__, where the supervisor would have to load Celery too.
         import_module("config.celery")

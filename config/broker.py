@@ -18,9 +18,9 @@ class Transport(pgmq.Transport):
     # Without this, kombu warns that it falls back on a host name that is never used.
     default_connection_params: dict[str, str] = {}
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **more: Any) -> None:
         """A worker that is told to stop first waits for this to end."""
-        super().drain_events(connection, timeout and min(timeout, 1))
+        super().drain_events(connection, timeout and min(timeout, 1), **more)  # type: ignore[no-untyped-call]
 
     def _create_pgmq_client(self) -> PGMQueue:
         conninfo = self.client.transport_options["conn_string"]
