@@ -6,7 +6,7 @@ from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
 
-from tracker.common import attribution, timestamps
+from tracker.common import attribution
 
 
 def _install_built_ins(**kwargs: Any) -> None:
@@ -29,4 +29,3 @@ class TrackerConfig(AppConfig):
     def ready(self) -> None:
         post_migrate.connect(_install_built_ins, sender=self)
         connection_created.connect(attribution.watch)
-        connection_created.connect(timestamps.read_quickly)

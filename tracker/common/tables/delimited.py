@@ -1,17 +1,17 @@
 """The rows of a text file with commas, semicolons or tabs between its cells."""
 
-import codecs
 import csv
 import io
+import math
 import re
 import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from typing import IO
+
+import charset_normalizer
 
 from tracker.common.errors import Invalid
 from tracker.common.tables.cells import Row, tidy
@@ -27,7 +27,10 @@ _BLOCK = 256 * 1024
 
 def read_rows(file: IO[bytes], expected: Collection[str]) -> tuple[Spool[Row], str]:
     """The rows that are not blank, and the separator. It closes the file."""
-    with io.TextIOWrapper(file, _encoding(file)) as text:
+    file.seek(0)
+    encoding = _as_text(file.read()).encoding
+    file.seek(0)
+    with io.TextIOWrapper(file, encoding) as text:
         blocks = iter(lambda: text.read(_BLOCK) + text.readline(), "")
         opening = tidy(next(blocks, ""))
         if declared := re.match(r'"?sep=([^"\n])"?[,;\t]*(?=\n)', opening, re.IGNORECASE):
@@ -73,20 +76,19 @@ def _split(blocks: Iterable[str], separator: str) -> Spool[Row]:
 
 
 def decode(data: bytes) -> str:
-    return unicodedata.normalize("NFC", data.decode(_encoding(io.BytesIO(data))))
+    return unicodedata.normalize("NFC", str(_as_text(data)))
 
 
-def _encoding(file: IO[bytes]) -> str:
-    """The first in which the whole file is valid. Judging the wording misreads short UTF-8 with "£" or "€"."""
-    marked = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    for encoding in "utf-16" if marked else "utf-8-sig", "cp1252":
-        file.seek(0)
-        with suppress(UnicodeError):
-            for _ in codecs.iterdecode(iter(partial(file.read, _BLOCK), b""), encoding):
-                pass
-            file.seek(0)
-            return encoding
-    raise Invalid("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.", code="unreadable_file")
+def _as_text(data: bytes) -> charset_normalizer.CharsetMatch:
+    # So small a sample leaves only validity to decide. Judging the wording misreads short UTF-8 with "£" or "€".
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, steps=1, chunk_size=1
+    ).best()
+    if match is None:
+        raise Invalid(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.", code="unreadable_file"
+        )
+    return match
 
 
 def _unwrapped(written: str) -> str:
