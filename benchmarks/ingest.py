@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from benchmarks import alerts
+from benchmarks import alerts, usage
 from benchmarks.load import post_all
 from tests.support.desk import Desk
 from tests.support.server import Server
@@ -30,12 +30,15 @@ def main() -> None:
         desk = Desk(server)
         acknowledged, _ = post_all(desk, [alerts.body(1) for _ in range(500)], CONNECTIONS)
         for name, (size, requests, keys) in CASES.items():
-            rates = []
+            rates, before = [], usage.cpu_seconds(server)
             for _ in range(RUNS):
                 count, seconds = post_all(desk, [alerts.body(size, keys) for _ in range(requests)], CONNECTIONS)
                 acknowledged += count
                 rates.append(count / seconds)
-            print(f"{name:40}{median(rates):8,.0f} alerts/s  ({min(rates):,.0f} to {max(rates):,.0f})", flush=True)
+            used, sent = usage.cpu_seconds(server) - before, RUNS * requests * size
+            costs = ", ".join(f"{each} {used[each] / sent * 1e6:,.0f}" for each in ("postgres", "web", "worker"))
+            spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+            print(f"{name:40}{median(rates):8,.0f} alerts/s ({spread}). CPU, in µs an alert: {costs}", flush=True)
         if (found := server.python(_STORED)) != f"on on {acknowledged} {acknowledged}":
             raise SystemExit(f"Expected fsync, synchronous commits and {acknowledged} alerts, but found: {found}")
         print(f"All {acknowledged:,} acknowledged alerts are stored and counted, with fsync on.")

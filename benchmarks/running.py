@@ -3,15 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import count, cycle, takewhile
 from statistics import median, quantiles
 from threading import Event
 
 import httpx
-import psutil
 
-from benchmarks import alerts, extracts
+from benchmarks import alerts, extracts, usage
 from benchmarks.load import post_all
 from tests.support.desk import Desk
 from tests.support.server import Server, wait_for
@@ -32,16 +30,6 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def _used(server: Server) -> tuple[float, int]:
-    """Seconds of CPU, with those of processes that have ended, and bytes of proportional set size."""
-    seconds = size = 0
-    for process in server.processes():
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(process.cpu_times()[:4])
-            size += process.memory_full_info().pss
-    return seconds, size
-
-
 def start_and_idle(server: Server) -> None:
     print(f"The first start: {_seconds(server.start):.1f} s", flush=True)
     starts = []
@@ -51,10 +39,10 @@ def start_and_idle(server: Server) -> None:
     command = _seconds(lambda: server.run("token", "admin"))
     print(f"A later start: {median(starts):.1f} s. A command: {command:.1f} s", flush=True)
     time.sleep(SETTLE_SECONDS)
-    before, _ = _used(server)
+    before = usage.cpu_seconds(server).total()
     time.sleep(IDLE_SECONDS)
-    after, size = _used(server)
-    print(f"Idle: {size / 1e6:.0f} MB (PSS) and {(after - before) / IDLE_SECONDS:.1%} of one core", flush=True)
+    after, size = usage.cpu_seconds(server).total(), usage.megabytes(server)
+    print(f"Idle: {size:.0f} MB (PSS) and {(after - before) / IDLE_SECONDS:.1%} of one core", flush=True)
 
 
 def _desk_calls(desk: Desk) -> dict[str, Callable[[], object]]:

@@ -72,7 +72,7 @@ def test_cells_far_apart_still_disagree(monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", FILES)
-def test_memory_does_not_grow_with_the_file(monkeypatch, suffix):
+def test_rows_are_not_kept_in_memory(monkeypatch, suffix):
     shrink(monkeypatch, 1000, 4096)
     monkeypatch.setattr("tracker.common.tables.column._REMEMBERED", 50)
     # Python rebuilds its table of these at moments of its own.
