@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support.chromium import watch_for_faults
 
+pytestmark = pytest.mark.long
+
 _CREATESUPERUSER = ("createsuperuser", "--noinput", "--username", "deputy", "--email", "deputy@example.com")
 
 

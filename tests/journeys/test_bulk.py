@@ -7,6 +7,8 @@ from tests.support.desk import Desk
 from tests.support.pages import button, row, visit
 from tests.support.server import Server, kill, wait_for
 
+pytestmark = pytest.mark.long
+
 
 def storm(desk, sym, count, start=0):
     alerts = [{"tracker": "LateTrade", "sym": sym, "alertkey": f"{sym}-{n}"} for n in range(start, start + count)]
@@ -63,7 +65,6 @@ def test_an_analyst_closes_a_storm_and_exports_it(desk, new_page, sym):
     expect(page.get_by_role("link", name=f"#{ids[-1]}")).to_be_visible()
 
 
-@pytest.mark.long
 def test_a_job_outlives_its_worker_and_works_each_item_once():
     with Server() as server:
         desk = Desk(server)

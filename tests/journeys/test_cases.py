@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.pages import button, comment, row, visit
 from tests.support.server import CHECKOUT
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module", autouse=True)
 def example(desk):

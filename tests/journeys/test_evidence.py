@@ -1,6 +1,9 @@
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.long
 
 
 def test_an_auditor_prints_an_items_evidence_and_takes_it_away(desk, new_page, sym, tmp_path):

@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.desk import PASSWORD
 from tests.support.extracts_books import EXAMPLE
 from tests.support.pages import button, visit
 from tests.support.server import CHECKOUT
+
+pytestmark = pytest.mark.long
 
 # The example's entities and limit, for people whom no other journey knows.
 PEOPLE = """

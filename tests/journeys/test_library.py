@@ -1,6 +1,9 @@
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.long
 
 
 def overlap(a, b):

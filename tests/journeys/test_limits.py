@@ -4,10 +4,13 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.desk import PASSWORD
 from tests.support.pages import button, comment
+
+pytestmark = pytest.mark.long
 
 CONFIGURATION = """
 groups: [limit-managers, limit-approvers]

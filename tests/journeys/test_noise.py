@@ -1,8 +1,11 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import button, row, visit
+
+pytestmark = pytest.mark.long
 
 
 def test_a_lead_silences_a_sym_and_an_analyst_releases_and_snoozes_it(desk, new_page, sym):

@@ -1,10 +1,13 @@
 """Beat and the worker of a real `up` fill inboxes, and reach real mail and HTTP servers."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.desk import PASSWORD
 from tests.support.receivers import Endpoint
 from tests.support.server import wait_for
+
+pytestmark = pytest.mark.long
 
 # A tracker and people of its own, since other journeys share the server.
 CONFIGURATION = """

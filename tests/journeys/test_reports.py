@@ -1,9 +1,12 @@
 """A lead in another zone goes from Home and from a chart to the items."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import button, row
 from tests.support.server import wait_for
+
+pytestmark = pytest.mark.long
 
 
 def test_a_lead_takes_the_browsers_zone_and_follows_a_bar_to_its_items(desk, browser, sym):

@@ -7,9 +7,12 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
 from tests.support.archive import stored
 from tests.support.server import CHECKOUT, wait_for
+
+pytestmark = pytest.mark.long
 
 
 @contextmanager

@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import button, comment, row, visit
+
+pytestmark = pytest.mark.long
 
 
 def send(desk, word, syms, **fields):
