@@ -117,7 +117,8 @@ def test_a_machine_that_disagrees_with_the_database_is_refused_with_the_cause(st
     assert "secret key here is not" in refusal("beat")
 
     with psycopg.connect(shared["DATABASE_URL"], autocommit=True) as database:
-        database.execute("UPDATE django_migrations SET name = '9999_later' WHERE name = '0002_shared_settings'")
+        newest = "(SELECT max(id) FROM django_migrations WHERE app = 'config')"
+        database.execute(f"UPDATE django_migrations SET name = '9999_later' WHERE id = {newest}")
         assert "newer Action Tracker" in refusal("worker", ACTION_TRACKER_SECRET_KEY="new")
         database.execute("DELETE FROM django_migrations WHERE name = '9999_later'")
         assert "action-tracker migrate" in refusal("worker", ACTION_TRACKER_SECRET_KEY="new")
