@@ -26,6 +26,9 @@ _GRAVE = """async (rules) => {
 _RULES = {"light": None, "dark": ["color-contrast", "link-in-text-block"]}
 _TOO_WIDE = """() => [...document.querySelectorAll("html, dialog[open], dialog[open] .contents, #pane .reading")]
   .filter((each) => each.scrollWidth > each.clientWidth).map((each) => `${each.localName} scrolls sideways`)"""
+# The admin asks for the colour scheme only as it loads.
+_ADMINS_THEME = """(scheme) => location.pathname.startsWith("/admin/")
+  && document.documentElement.classList.toggle("dark", scheme === "dark")"""
 _SETTLED = "() => document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())"
 _LINKS = """() => [
   ...[...document.querySelectorAll("a[href]:not(svg a, [download])")].map((link) => new URL(link.href)),
@@ -70,6 +73,7 @@ class Tour:
         found = page.evaluate(_TOO_WIDE)
         for scheme, rules in _RULES.items():
             page.emulate_media(color_scheme=scheme)
+            page.evaluate(_ADMINS_THEME, scheme)
             page.evaluate(_SETTLED)
             found += [f"{each} ({scheme})" for each in page.evaluate(_GRAVE, rules)]
         self.faults += [f"{address}: {each}" for each in [*found, *self._errors]]
