@@ -7,6 +7,8 @@ from dcr.simulator import Conduct, Simulator
 from tests.support.desk import PASSWORD
 from tests.support.pages import button
 
+pytestmark = pytest.mark.long
+
 SETTINGS = """
 groups: [stewards]
 users: [{{username: steward, groups: [stewards]}}, {{username: checker, groups: [stewards]}}]
@@ -21,8 +23,6 @@ from django.contrib.auth.hashers import make_password
 from dcr.actions.profiles import import_profiles
 from tracker.common.actor import Actor
 from tracker.configfile import apply_files
-
-pytestmark = pytest.mark.long
 apply_files(Actor.system("test"), [Path({settings!r})])
 import_profiles(Actor.system("test"), b"type,country,FirstName,LastName\\nHCP,CA,Ana,Silva\\n")
 User.objects.filter(groups__name="stewards").update(password=make_password({password!r}))
