@@ -167,7 +167,8 @@ def test_keys_wait_for_what_they_are_meant_for_and_no_text_is_lost(desk, new_pag
     assert desk.get("analyst", f"items/{third}/")["resolution"] == "Duplicate"
     assert "Sent twice" in [each["comment"] for each in desk.get("analyst", f"items/{third}/history/")["results"]]
 
-    page.keyboard.type("j9t1")
+    # Behind a search, since the next item may have been fetched ahead, and then no key would wait.
+    page.keyboard.type(f"/sym:{sym}A\nj9t1")
     expect(page.locator("#said")).to_have_text("That transition is not on offer. These keys were not used: t1")
     page.keyboard.type("lhalf")
     desk.post("supervisor", f"items/{first}/tags/", {"add": ["theirs"]})
